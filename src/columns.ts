@@ -1,0 +1,160 @@
+/**
+ * Tables stored column by column in one buffer. Facts and snapshots use it so that they move
+ * between threads without a copy and load from the store without being decoded row by row.
+ */
+
+export type Schema = Record<string, Record<string, "int" | "text">>;
+
+/** Unsigned integers, in the narrowest width that holds the column's largest value. */
+export type Ints = Uint8Array | Uint16Array | Uint32Array;
+
+type Mapped<S extends Schema, I, T> = {
+  [Table in keyof S]: {
+    -readonly [Column in keyof S[Table]]: S[Table][Column] extends "int" ? I : T;
+  };
+};
+export type Tables<S extends Schema> = Mapped<S, Ints, Texts>;
+export type Draft<S extends Schema> = Mapped<S, number[], string[]>;
+export type Packable<S extends Schema> = Mapped<S, ArrayLike<number>, readonly string[]>;
+
+const TERMINATOR = "\0";
+const encoder = new TextEncoder();
+const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
+
+/** A column of strings, none of which holds NUL. It is decoded on first use. */
+export class Texts {
+  #bytes: Uint8Array;
+  #all: string[] | undefined;
+
+  constructor(bytes: Uint8Array) {
+    this.#bytes = bytes;
+  }
+
+  get all(): readonly string[] {
+    if (!this.#all) {
+      this.#all = decoder.decode(this.#bytes).split(TERMINATOR);
+      this.#all.pop();
+    }
+    return this.#all;
+  }
+}
+
+/** Gives each distinct string a number. The empty string is 0. */
+export class Interner {
+  readonly all: string[] = [""];
+  #numbers = new Map<string, number>([["", 0]]);
+
+  intern(text: string): number {
+    let number = this.#numbers.get(text);
+    if (number === undefined) this.#numbers.set(text, number = this.all.push(text) - 1);
+    return number;
+  }
+}
+
+/** Empty tables to push rows onto. */
+export function draft<S extends Schema>(schema: S): Draft<S> {
+  const tables: Record<string, Record<string, unknown[]>> = {};
+  for (const table in schema) {
+    tables[table] = {};
+    for (const column in schema[table]) tables[table][column] = [];
+  }
+  return tables as Draft<S>;
+}
+
+/** Adds a row to a draft table and returns its number. */
+export function append<Row extends Record<string, unknown>>(
+  table: { [Column in keyof Row]: Row[Column][] },
+  row: NoInfer<Row>,
+): number {
+  let length = 0;
+  for (const column in row) length = table[column].push(row[column]);
+  return length - 1;
+}
+
+/** Layout: for each column its width and length as two 32-bit words, then its padded bytes. */
+export function pack<S extends Schema>(schema: S, tables: Packable<S>): Uint8Array<ArrayBuffer> {
+  const columns: Ints[] = [];
+  for (const table in schema) {
+    for (const column in schema[table]) {
+      const values = tables[table][column];
+      columns.push(
+        schema[table][column] === "int"
+          ? narrowest(values as ArrayLike<number>)
+          : encoder.encode([...values as readonly string[], ""].join(TERMINATOR)),
+      );
+    }
+  }
+  const size = columns.reduce((sum, column) => sum + 8 + padded(column.byteLength), 0);
+  const bytes = new Uint8Array(size);
+  const words = new Uint32Array(bytes.buffer);
+  let offset = 0;
+  for (const column of columns) {
+    words[offset / 4] = column.BYTES_PER_ELEMENT;
+    words[offset / 4 + 1] = column.length;
+    bytes.set(new Uint8Array(column.buffer, column.byteOffset, column.byteLength), offset + 8);
+    offset += 8 + padded(column.byteLength);
+  }
+  return bytes;
+}
+
+/** Views the tables that `pack` wrote. The bytes must start at a multiple of four. */
+export function unpack<S extends Schema>(schema: S, bytes: Uint8Array): Tables<S> {
+  const { buffer, byteOffset } = bytes;
+  const words = new Uint32Array(buffer, byteOffset, bytes.length / 4);
+  const tables: Record<string, Record<string, Ints | Texts>> = {};
+  let offset = 0;
+  for (const table in schema) {
+    tables[table] = {};
+    for (const column in schema[table]) {
+      const width = words[offset / 4];
+      const length = words[offset / 4 + 1];
+      const start = byteOffset + offset + 8;
+      tables[table][column] = schema[table][column] === "text"
+        ? new Texts(new Uint8Array(buffer, start, length))
+        : width === 1
+        ? new Uint8Array(buffer, start, length)
+        : width === 2
+        ? new Uint16Array(buffer, start, length)
+        : new Uint32Array(buffer, start, length);
+      offset += 8 + padded(width * length);
+    }
+  }
+  return tables as Tables<S>;
+}
+
+/** The last position in ascending `values` that holds at most `value`, or -1. */
+export function lastAtMost(values: ArrayLike<number>, value: number): number {
+  let low = 0;
+  let high = values.length;
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (values[middle] <= value) low = middle + 1;
+    else high = middle;
+  }
+  return low - 1;
+}
+
+/** Counting sort: the rows with key `k` are `rows[starts[k]]` up to `rows[starts[k + 1]]`. */
+export function groupRows(
+  keys: ArrayLike<number>,
+  keyCount: number,
+): { starts: Uint32Array; rows: Uint32Array } {
+  const starts = new Uint32Array(keyCount + 1);
+  for (let row = 0; row < keys.length; row++) starts[keys[row] + 1]++;
+  for (let key = 0; key < keyCount; key++) starts[key + 1] += starts[key];
+  const next = starts.slice();
+  const rows = new Uint32Array(keys.length);
+  for (let row = 0; row < keys.length; row++) rows[next[keys[row]]++] = row;
+  return { starts, rows };
+}
+
+function narrowest(values: ArrayLike<number>): Ints {
+  let bits = 0;
+  for (let i = 0; i < values.length; i++) bits |= values[i];
+  if (bits >>> 8 === 0) return new Uint8Array(values);
+  return bits >>> 16 === 0 ? new Uint16Array(values) : new Uint32Array(values);
+}
+
+function padded(byteLength: number): number {
+  return Math.ceil(byteLength / 4) * 4;
+}

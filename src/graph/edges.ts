@@ -1,0 +1,56 @@
+/** The vocabulary of edges. */
+
+export const EDGE_KINDS = [
+  "CALLS",
+  "REFERENCES",
+  "IMPORTS",
+  "INHERITS",
+  "IMPLEMENTS",
+  "OVERRIDES",
+] as const;
+export type EdgeKind = typeof EDGE_KINDS[number];
+
+/**
+ * What became of a use of a name. The first three have a target and are its confidence.
+ *
+ * - `exact`: found through scopes and imports.
+ * - `inferred`: found through the type of a value.
+ * - `guess`: one of several definitions that nothing tells apart.
+ * - `outside`: it belongs to a dependency or the standard library.
+ * - `unbound`: nothing in the repository defines it there.
+ * - `missing`: its module or type is in the repository and has no such member.
+ * - `unknown`: the receiver's type is not known, so any member of that name may be meant.
+ * - `local`: a call of a local variable or parameter.
+ */
+export const OUTCOMES = [
+  "exact",
+  "inferred",
+  "guess",
+  "outside",
+  "unbound",
+  "missing",
+  "unknown",
+  "local",
+] as const;
+export type Outcome = typeof OUTCOMES[number];
+export type Confidence = "exact" | "inferred" | "guess";
+
+export const NO_TARGET = -1;
+
+export interface Edge {
+  kind: EdgeKind;
+  outcome: Outcome;
+  file: number;
+  line: number;
+  from: number;
+  to: number;
+  /** The name as it is written. */
+  name: string;
+  /** For a call or import without a target: the imported name, or the callee's text. */
+  label: string;
+}
+
+/** Whether an edge is certain enough to feed reach and risk. */
+export function isSure({ outcome }: Pick<Edge, "outcome">): boolean {
+  return outcome === "exact" || outcome === "inferred";
+}

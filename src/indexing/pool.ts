@@ -1,0 +1,107 @@
+/** Parses on worker threads. A file that breaks or hangs the parser costs that file alone. */
+import type { Grammar } from "../../grammars/mod.ts";
+
+export interface Job {
+  grammar: Grammar;
+  text: string;
+}
+
+export type Reply = { facts: Uint8Array } | { failure: string };
+
+interface Waiting {
+  job: Job;
+  resolve: (reply: Reply) => void;
+  reject: (error: Error) => void;
+}
+
+const MAX_WORKERS = 8;
+const TIME_LIMIT_MS = 30_000;
+/** Jobs queued at a worker, so that it does not idle while the main thread is busy. */
+const JOBS_PER_WORKER = 12;
+
+export class ParserPool {
+  #lanes: Lane[];
+
+  constructor(timeLimitMs: number = TIME_LIMIT_MS) {
+    const size = Math.min(navigator.hardwareConcurrency, MAX_WORKERS);
+    this.#lanes = Array.from({ length: size }, () => new Lane(timeLimitMs));
+  }
+
+  /** How many jobs to keep under way. */
+  get capacity(): number {
+    return this.#lanes.length * JOBS_PER_WORKER;
+  }
+
+  /** Starts the workers ahead of a large job. Otherwise each starts with its first file. */
+  warmUp(): void {
+    for (const lane of this.#lanes) lane.start();
+  }
+
+  /** Rejects only if no worker can run at all. */
+  extract(job: Job): Promise<Reply> {
+    const lane = this.#lanes.reduce((least, other) => other.load < least.load ? other : least);
+    return new Promise((resolve, reject) => lane.add({ job, resolve, reject }));
+  }
+
+  close(): void {
+    for (const lane of this.#lanes) lane.stop();
+  }
+}
+
+/** One worker and its queue. The first job in the queue is the one that it is working on. */
+class Lane {
+  #queue: Waiting[] = [];
+  #worker: Worker | undefined;
+  #timer: ReturnType<typeof setTimeout> | undefined;
+  /** The characters waiting to be parsed. */
+  load = 0;
+
+  constructor(readonly timeLimitMs: number) {}
+
+  start(): Worker {
+    if (this.#worker) return this.#worker;
+    const worker = new Worker(new URL("./worker.ts", import.meta.url), { type: "module" });
+    worker.onmessage = ({ data }) => worker === this.#worker && this.#finish(data);
+    // A worker catches what a file causes, so this is the installation's fault.
+    worker.onerror = (event) => {
+      event.preventDefault();
+      this.stop();
+      this.load = 0;
+      for (const { reject } of this.#queue.splice(0)) {
+        reject(new Error(`The parser cannot run: ${event.message}`));
+      }
+    };
+    return this.#worker = worker;
+  }
+
+  add(waiting: Waiting): void {
+    this.load += waiting.job.text.length + 1;
+    this.start().postMessage(waiting.job);
+    if (this.#queue.push(waiting) === 1) this.#watch();
+  }
+
+  stop(): void {
+    clearTimeout(this.#timer);
+    this.#worker?.terminate();
+    this.#worker = undefined;
+  }
+
+  #finish(reply: Reply): void {
+    const { job, resolve } = this.#queue.shift()!;
+    this.load -= job.text.length + 1;
+    if ("failure" in reply) {
+      // The parser's memory may be damaged, so the rest of the queue gets a new worker.
+      this.stop();
+      for (const waiting of this.#queue) this.start().postMessage(waiting.job);
+    }
+    this.#watch();
+    resolve(reply);
+  }
+
+  #watch(): void {
+    clearTimeout(this.#timer);
+    if (this.#queue.length === 0) return;
+    const failure = `it took more than ${this.timeLimitMs / 1000} s`;
+    this.#timer = setTimeout(() => this.#finish({ failure }), this.timeLimitMs);
+  }
+}

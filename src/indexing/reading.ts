@@ -1,0 +1,35 @@
+/** Which files are left out, and why. */
+
+export const MAX_FILE_BYTES = 2 * 1024 * 1024;
+
+/** A file is minified when it is longer than this and so are its lines, on average, by a quarter. */
+const MINIFIED_CHARS = 2000;
+const MINIFIED_NAME = /[.-]min\.(js|mjs|css)$|\.(js|css)\.map$/;
+const PROSE = /\.(md|mdx|rst|txt|adoc)$/i;
+const SECRET_NAME =
+  /(^|\/)(\.env(\.[^/]*|rc)?|[^/]*\.(env|pem|key|p8|p12|pfx|ppk|jks|keystore|tfvars|tfstate)|id_(rsa|dsa|ecdsa|ed25519)|\.(npmrc|netrc|pypirc|pgpass|htpasswd|git-credentials)|\.?(credentials|secrets?)(\.(json|ya?ml|toml|ini))?)$/i;
+/** The header and the start of a body, so that code which only names the header is kept. */
+const PRIVATE_KEY = /-----BEGIN [A-Z ]*PRIVATE KEY( BLOCK)?-----[^]{0,200}?[A-Za-z0-9+/]{40}/;
+
+export function skipReasonFor(path: string, info: Deno.FileInfo): string | undefined {
+  if (info.isSymlink) return "link";
+  if (info.isDirectory) return "nested repository";
+  if (!info.isFile) return "not a regular file";
+  if (SECRET_NAME.test(path)) return "likely secret";
+  if (MINIFIED_NAME.test(path)) return "minified";
+  return info.size > MAX_FILE_BYTES ? "larger than 2 MiB" : undefined;
+}
+
+export function skipReasonForText(path: string, text: string): string | undefined {
+  if (text.includes("\0")) return "binary";
+  if (text.includes("PRIVATE KEY") && PRIVATE_KEY.test(text)) return "likely secret";
+  return !PROSE.test(path) && isMinified(text) ? "minified" : undefined;
+}
+
+function isMinified(text: string): boolean {
+  if (text.length <= MINIFIED_CHARS) return false;
+  const enoughLines = text.length / (MINIFIED_CHARS / 4);
+  let lines = 0;
+  for (let at = 0; at >= 0 && lines < enoughLines; at = text.indexOf("\n", at + 1)) lines++;
+  return lines < enoughLines;
+}

@@ -1,0 +1,56 @@
+/** Lists a folder that is no git repository, by the rules that git would use. */
+import ignore, { type Ignore } from "ignore";
+import { join } from "node:path";
+import { readText } from "./text.ts";
+
+interface Rules {
+  prefix: string;
+  patterns: Ignore;
+}
+
+/** A nested repository or an unreadable folder is one entry. Stops once it has more than `limit`. */
+export function walk(root: string, never: RegExp, limit: number): string[] {
+  const paths: string[] = [];
+  function visit(prefix: string, inherited: readonly Rules[]): void {
+    const entries = entriesOf(join(root, prefix));
+    if (prefix && (!entries || entries.some(({ name }) => name === ".git"))) {
+      paths.push(prefix);
+      return;
+    }
+    const own = entries?.some(({ name, isFile }) => isFile && name === ".gitignore")
+      ? [{
+        prefix,
+        patterns: ignore({ ignorecase: false, allowRelativePaths: true }).add(
+          readText(join(root, prefix, ".gitignore")),
+        ),
+      }]
+      : [];
+    const rules = [...own, ...inherited];
+    for (const { name, isDirectory } of entries ?? []) {
+      const path = prefix + name + (isDirectory ? "/" : "");
+      if (paths.length > limit || never.test(path) || isIgnored(path, rules)) continue;
+      if (isDirectory) visit(path, rules);
+      else paths.push(path);
+    }
+  }
+  visit("", []);
+  return paths;
+}
+
+function entriesOf(directory: string): Deno.DirEntry[] | undefined {
+  try {
+    return [...Deno.readDirSync(directory)];
+  } catch (error) {
+    if (error instanceof Deno.errors.PermissionDenied) return undefined;
+    throw error;
+  }
+}
+
+/** The nearest `.gitignore` that has an opinion decides. */
+function isIgnored(path: string, rules: readonly Rules[]): boolean {
+  for (const { prefix, patterns } of rules) {
+    const { ignored, unignored } = patterns.test(path.slice(prefix.length));
+    if (ignored || unignored) return ignored;
+  }
+  return false;
+}

@@ -1,0 +1,50 @@
+/** What the C++ standard library's types do with the values that they hold. */
+export const PRELUDE = `
+struct _int : _double, _bool, _char {};
+struct _double : _int {};
+struct _bool : _int {};
+struct _char : _int {};
+struct string {
+  string(const char* text);
+  const char* c_str(); const char* data(); int size(); int length(); string substr(...);
+  char operator[](int i);
+};
+struct string_view { string_view(const char* text); string_view(string text); const char* data(); int size(); };
+template <class T> struct unique_ptr { T* operator->(); T& operator*(); T* get(); T* release(); T& operator[](int i); };
+template <class T> struct shared_ptr : unique_ptr<T> {};
+template <class T> struct weak_ptr { shared_ptr<T> lock(); };
+template <class T> struct optional { T* operator->(); T& operator*(); T& value(); T value_or(T other); };
+template <class T> struct atomic { T load(...); T exchange(...); };
+template <class T> struct reference_wrapper { T& get(); };
+template <class A, class B> struct pair { A first; B second; };
+template <class T> struct cursor { T* operator->(); T& operator*(); };
+template <class T> struct container {
+  using iterator = cursor<T>; using const_iterator = cursor<T>;
+  using reverse_iterator = cursor<T>; using const_reverse_iterator = cursor<T>;
+  cursor<T> begin(); cursor<T> end(); cursor<T> rbegin(); cursor<T> cbegin(); cursor<T> find(...);
+  cursor<T> lower_bound(...); cursor<T> upper_bound(...); cursor<T> erase(...);
+  T& front(); T& back(); T& top(); int size();
+};
+template <class T> struct vector : container<T> { T& operator[](int i); T& at(int i); T* data(); T& emplace_back(...); };
+template <class T> struct array : vector<T> {};
+template <class T> struct deque : vector<T> {};
+template <class T> struct span : vector<T> {};
+template <class T> struct list : container<T> {};
+template <class T> struct set : container<T> {};
+template <class T> struct unordered_set : container<T> {};
+template <class T> struct queue : container<T> {};
+template <class T> struct stack : container<T> {};
+template <class T> struct priority_queue : container<T> {};
+template <class K, class V> struct map : container<pair<K, V>> { V& operator[](K key); V& at(K key); };
+template <class K, class V> struct unordered_map : map<K, V> {};
+template <class T> unique_ptr<T> make_unique(...);
+template <class T> shared_ptr<T> make_shared(...);
+template <class T> shared_ptr<T> static_pointer_cast(...);
+template <class T> shared_ptr<T> dynamic_pointer_cast(...);
+template <class A, class B> pair<A, B> make_pair(A first, B second);
+template <class T> T move(T value);
+template <class T> T forward(T value);
+template <class T> T min(T a, T b);
+template <class T> T max(T a, T b);
+string to_string(...);
+`;

@@ -1,0 +1,96 @@
+/** The preprocessor: includes, macro definitions, and the macros that get in the parser's way. */
+import { UNKNOWN } from "../../extraction/expressions.ts";
+import type { Extractor } from "../../extraction/extractor.ts";
+import { SiteKind, Visibility } from "../../extraction/facts.ts";
+import { blank } from "../../extraction/syntax.ts";
+import { each, ignore } from "../common.ts";
+import { flattenConditionals } from "../conditionals.ts";
+import type { Rules } from "../language.ts";
+
+const OTHER_PLATFORM =
+  /^_*(WIN(32|64|DOWS)|MSC_VER|APPLE|MACH|\w*BSD|DragonFly|sun|AIX|HAIKU|CYGWIN|MINGW\d*|ANDROID|EMSCRIPTEN|arm|aarch64|i386|DOXYGEN)_*$/;
+
+const MACRO = String.raw`(?:_*[A-Z][A-Z\d]*_[A-Z\d_]*|[A-Z]{3}[A-Z\d]*|__[a-z]+)`;
+const ARGUMENTS = String.raw`\((?:[^()\n]|\([^()\n]*\))*\)`;
+const WORD = String.raw`(?!(?:const|final|override|noexcept|operator)\b)[A-Za-z_][\w:]*`;
+const SPECIFIERS = String.raw`(?:(?:static|extern|inline|virtual|friend)\s+)*`;
+
+/** Macros that stand for attributes, by where they stand. Group 1 is kept and group 2 blanked. */
+const ATTRIBUTE_MACROS = [
+  // `class EXPORT Name`
+  String
+    .raw`(\b(?:class|struct)[ \t]+)(${MACRO}(?:${ARGUMENTS})?)(?=\s+${WORD}\s*(?:final\b|[{:]))`,
+  // `EXPORT int name(`
+  String
+    .raw`(^[ \t]*${SPECIFIERS})((?:${MACRO}\s+){1,3})(?=(?:const\s+)?${WORD}(?:<[^;(){}]*>)?[\s*&]+[\w:~*])`,
+  // `int CALLCONV name(`
+  String
+    .raw`(^[ \t]*${SPECIFIERS}(?:const\s+)?(?!return\b|else\b|const\b|struct\b|new\b|case\b|static\b|extern\b|inline\b|virtual\b|friend\b|explicit\b|constexpr\b)[a-z]\w*[ \t*]+)(${MACRO})(?=\s+${WORD}\()`,
+  // `void name() LOCKS_EXCLUDED(mutex);` and `int name GUARDED_BY(mutex);`
+  String
+    .raw`((?:\)(?: const)?|[\w>*&] [a-z]\w*)\s+)([A-Z]+(?:_[A-Z]+)*_(?:BY|REQUIRED|EXCLUDED|FUNCTION|LOCK|ANALYSIS|NOEXCEPT|OVERRIDE|NOTHROW)(?:${ARGUMENTS})?)(?=\s*[;{=:])`,
+  // `BEGIN_NAMESPACE` or `Q_OBJECT` on a line of its own
+  String
+    .raw`(^[ \t]*)(Q_OBJECT|\w*(?:BEGIN|END)_(?:\w*_)?(?:NAMESPACE|DECLS|EXTERN_C|EXPORT)\w*|\w*_NAMESPACE_(?:BEGIN|END))(?=[ \t]*$)`,
+].map((pattern) => new RegExp(pattern, "gm"));
+
+/** `PUBLIC(type) name(`, where the macro decorates the result type. */
+const WRAPPED_TYPE = new RegExp(String.raw`^(${MACRO}\()([\w \t*]+)\)(?=[ \t]+\*?\w+\()`, "gm");
+
+export function preprocess(text: string, x: Extractor): string {
+  const isDefined = (name: string) =>
+    name === "__cplusplus"
+      ? x.language.name === "cpp"
+      : OTHER_PLATFORM.test(name)
+      ? false
+      : /^__linux/.test(name) || undefined;
+  return ATTRIBUTE_MACROS
+    .reduce(
+      (code, pattern) => code.replace(pattern, (_, kept, macro) => kept + blank(macro)),
+      flattenConditionals(text, x, isDefined),
+    )
+    .replace(WRAPPED_TYPE, (_, macro, type) => `${blank(macro)}${type} `);
+}
+
+const KEYWORD =
+  /^(if|while|for|switch|return|sizeof|defined|typeof|void|int|char|do|else|__\w+__)$/;
+
+export const preprocessorRules: Rules = {
+  preproc_include: (node, x) => {
+    const path = node.get("path");
+    if (path?.type === "string_literal") {
+      x.import(undefined, x.expr.module(path.text.slice(1, -1)), path);
+    } else if (path?.type === "system_lib_string") {
+      x.import(undefined, x.expr.module(path.text), path);
+    }
+  },
+  ...each("preproc_def preproc_function_def", (node, x) => {
+    const [name, body] = [node.get("name"), node.get("value")];
+    const isFunction = node.type === "preproc_function_def";
+    if (!name || !isFunction && !body) return;
+    const parameters = node.items("parameters").map(({ text }) => text);
+    const kind = isFunction ? "macro" : "constant";
+    x.within(
+      0,
+      () =>
+        x.define({ node, name, kind, scope: 0, visibility: Visibility.Included }, () => {
+          if (!body) return UNKNOWN;
+          // A body need not be an expression, so its calls are found by their shape alone.
+          x.regions.push({ kind: "unparsed", start: body.start, end: body.end });
+          const code = body.text.replace(/"(\\.|[^"\\\n])*"|\/\/.*/g, blank);
+          for (
+            const { 0: text, index } of code.matchAll(/(?<![\w.#]|->|::|## )[A-Za-z_]\w*(?=\s*\()/g)
+          ) {
+            if (KEYWORD.test(text) || parameters.includes(text) || text === name.text) continue;
+            x.sites.add(SiteKind.Call, x.expr.call(x.expr.name(text)), {
+              start: body.start + index,
+              text,
+            });
+          }
+          const alias = isFunction ? undefined : /^[A-Za-z_]\w*(?=\s*$)/.exec(code)?.[0];
+          return alias ? x.sites.refer(x.expr.name(alias), body, alias) : UNKNOWN;
+        }),
+    );
+  }),
+  preproc_call: ignore,
+};

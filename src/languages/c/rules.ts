@@ -1,0 +1,125 @@
+/** C and C++ statements and expressions. */
+import { type Expr, UNKNOWN } from "../../extraction/expressions.ts";
+import type { Extractor } from "../../extraction/extractor.ts";
+import { Op } from "../../extraction/facts.ts";
+import {
+  binary,
+  block,
+  declareTyped,
+  each,
+  identifier,
+  ignore,
+  lastChild,
+  literal,
+  nothing,
+  returns,
+  self,
+  ternary,
+} from "../common.ts";
+import type { Rules } from "../language.ts";
+import { declaratorOf, nameOf, templateArguments, typeOf } from "./types.ts";
+
+export const expressionRules: Rules = {
+  ...each("compound_statement for_statement if_statement while_statement", block),
+  for_range_loop: (node, x) =>
+    x.locals.block(() => {
+      const range = x.visit(node.get("right"));
+      const element = x.expr.otherwise(x.expr.method(range, "front"), range);
+      declareTyped(
+        x,
+        declaratorOf(node.get("declarator")).name,
+        typeOf(node.get("type"), x) || element,
+      );
+      x.visit(node.get("body"));
+    }),
+  catch_clause: (node, x) =>
+    x.locals.block(() => {
+      const [caught] = node.items("parameters");
+      declareTyped(x, declaratorOf(caught?.get("declarator")).name, typeOf(caught?.get("type"), x));
+      x.visit(node.get("body"));
+    }),
+  return_statement: returns,
+
+  identifier,
+  this: self,
+  ...each("qualified_identifier template_function", (node, x) => nameOf(node, x, false)),
+  ...each("type_descriptor type_identifier template_type", (node, x) => void typeOf(node, x)),
+  // `T name(a, f(b))` in a function is parsed as a prototype, with its arguments as parameters.
+  parameter_declaration: (node, x) => {
+    const [name, rest] = [node.get("type"), node.get("declarator")];
+    const value = name && name.type !== "primitive_type" ? nameOf(name, x, false) : UNKNOWN;
+    return rest?.type === "abstract_function_declarator"
+      ? x.call(value, name!, rest.items("parameters"))
+      : value;
+  },
+  field_expression: (node, x) => {
+    const object = x.visit(node.first);
+    const isArrow = node.operator.startsWith("->");
+    const target = isArrow ? through("operator->", object, x) : object;
+    let field = node.get("field");
+    if (field?.type === "dependent_name") field = field.first;
+    if (field?.type === "template_method") {
+      return x.expr.apply(x.member(target, field.first), templateArguments(field, x));
+    }
+    return field?.type === "qualified_identifier"
+      ? nameOf(field, x, false)
+      : x.member(target, field);
+  },
+  call_expression: (node, x) => {
+    const callee = node.first!;
+    const args = node.items("arguments");
+    if (
+      callee.type === "template_function" &&
+      /^(static|dynamic|reinterpret|const)_cast$/.test(callee.first!.text)
+    ) {
+      x.visitAll(args);
+      return templateArguments(callee, x)[0] ?? UNKNOWN;
+    }
+    if (callee.type === "primitive_type") return x.visitChildren(node.last) ?? typeOf(callee, x);
+    return x.call(x.visit(callee), callee, args);
+  },
+  new_expression: (node, x) => {
+    const type = node.get("type");
+    x.visit(node.get("placement"));
+    x.visit(node.get("declarator"));
+    if (!type || node.get("declarator") || type.type.endsWith("primitive_type")) {
+      return typeOf(type, x);
+    }
+    return x.construct(typeOf(type, x), type, node.items("arguments"));
+  },
+  ...each("cast_expression compound_literal_expression", (node, x) => {
+    const type = typeOf(node.get("type"), x);
+    x.visit(node.get("value"), type);
+    return type;
+  }),
+  initializer_pair: (node, x, expected) => {
+    const field = node.first?.type === "field_designator" ? node.first.first : undefined;
+    if (field && expected) x.member(expected, field);
+    x.visit(node.get("value"));
+  },
+  initializer_list: (node, x, expected) => node.children.forEach((item) => x.visit(item, expected)),
+  subscript_expression: (node, x) => through("operator[]", x.visitAll(node.children)[0], x),
+  pointer_expression: (node, x) => {
+    const operand = x.visit(node.first);
+    return node.source[node.start] === "*" ? through("operator*", operand, x) : operand;
+  },
+  assignment_expression: (node, x) => x.visitAll(node.children)[0],
+  ...each(
+    "parenthesized_expression comma_expression unary_expression update_expression",
+    lastChild,
+  ),
+  conditional_expression: ternary,
+  binary_expression: binary({ boolean: "_bool" }),
+  ...each("null nullptr", nothing),
+  ...each("string_literal concatenated_string raw_string_literal char_literal", literal("_char")),
+  number_literal: (node, x) => x.expr.builtin(node.text.includes(".") ? "_double" : "_int"),
+  sizeof_expression: literal("_int"),
+  ...each("true false", literal("_bool")),
+  ...each("attribute_specifier attribute_declaration gnu_asm_expression", ignore),
+};
+
+/** An operator that a class may overload. On a pointer or array it gives the type itself. */
+function through(operator: string, operand: Expr, x: Extractor): Expr {
+  const isPlain = x.language.name === "c" || x.expr.table.op[operand] === Op.Self;
+  return isPlain ? operand : x.expr.overloaded(operand, operator);
+}

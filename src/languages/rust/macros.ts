@@ -1,0 +1,78 @@
+/** Macro invocations. Tree-sitter leaves their arguments as tokens, so they are parsed again. */
+import { type Expr, NOTHING, UNKNOWN } from "../../extraction/expressions.ts";
+import type { Extractor } from "../../extraction/extractor.ts";
+import { SiteKind } from "../../extraction/facts.ts";
+import { blank, type Node } from "../../extraction/syntax.ts";
+import { flagsOfMacro } from "./configuration.ts";
+import { readItems } from "./items.ts";
+
+/** Each level parses the text of all those inside it again. */
+const MAX_NESTING = 8;
+let nesting = 0;
+
+export function readMacro(node: Node, x: Extractor): Expr {
+  const path = node.get("macro");
+  const tokens = node.find("token_tree");
+  if (!path || !tokens) return UNKNOWN;
+  const nameNode = path.get("name") ?? path;
+  const name = nameNode.text;
+  x.sites.add(SiteKind.Call, x.expr.call(x.expr.name(`${name}!`)), nameNode);
+  // Literals alone need no parse.
+  const isPlain = tokens.children.every(({ type }) => type.endsWith("_literal"));
+  const values = isPlain ? [] : x.flagged(flagsOfMacro(name), () => readArguments(tokens, x));
+  const [first = UNKNOWN] = values;
+  if (name === "vec") return x.expr.builtin("Vec", first);
+  if (name === "format") return x.expr.builtin("String");
+  if (/^(panic|unreachable|todo|unimplemented|bail)$/.test(name)) return NOTHING;
+  // Macros that take the payload out of a value are named for what they expect.
+  const unwraps = [...name.matchAll(/(?<=^|_)(ready|ok|some|try)(?=_|$)/g)].map(([word]) => word);
+  if (unwraps.length === 0) return /^(dbg|pin)$/.test(name) ? first : UNKNOWN;
+  return unwraps.reduce(
+    (value, word) =>
+      value &&
+      x.expr.member(value, word === "ready" ? "Ready.0" : word === "some" ? "Some.0" : "Ok.0"),
+    first,
+  );
+}
+
+function readArguments(tokens: Node, x: Extractor): Expr[] {
+  const { start, end } = tokens;
+  if (nesting >= MAX_NESTING) {
+    x.regions.push({ kind: "unparsed", start, end });
+    return [];
+  }
+  const inner = tokens.text.slice(1, -1);
+  const asList = () => x.parse(`[${inner}];`, start);
+  const asItems = () => x.parse(`{${inner}}`, start);
+  const readings = tokens.source[start] === "{" ? [asItems] : [asList, asItems];
+  let parsed = readings[0]();
+  for (const reading of [...readings.slice(1), () => x.parse(`{${asStatements(tokens)}}`, start)]) {
+    if (parsed.broken) parsed = reading();
+  }
+  parsed.accept();
+  const outer = parsed.root.first?.type === "expression_statement"
+    ? parsed.root.first.first
+    : parsed.root;
+  nesting++;
+  try {
+    if (outer?.type === "array_expression") return x.visitAll(outer.children);
+    const read = () => [readItems(outer?.children ?? [], x)];
+    return x.inFunction && parsed.root.text.includes("=>") ? x.locals.block(read) : read();
+  } finally {
+    nesting--;
+  }
+}
+
+/** Makes statements of arms such as `a = f() => g(),` and drops what only a macro would accept. */
+function asStatements(tokens: Node): string {
+  const { source } = tokens;
+  let text = "";
+  let at = tokens.start + 1;
+  const separate = (gap: string) =>
+    gap.replace(/=>|,/g, (mark) => ";".padEnd(mark.length)).replace(/[%@$]|#(?!!?$)/g, blank);
+  for (const token of tokens.children) {
+    text += separate(source.slice(at, token.start)) + token.text;
+    at = token.end;
+  }
+  return (text + separate(source.slice(at, tokens.end - 1))).replace(/(?<=\bstatic )ref\b/g, blank);
+}

@@ -1,0 +1,250 @@
+/** Finds a name through scopes, imports and modules. */
+import { Flag, Role, ScopeKind, Visibility } from "../extraction/facts.ts";
+import { evaluate, valueOf } from "./evaluate.ts";
+import { environmentFor, substitute } from "./generics.ts";
+import { findInType, selfOf } from "./members.ts";
+import type { Binding, Program, Scope, Space, Table, Unit } from "./program.ts";
+import {
+  declared,
+  isFailure,
+  isInformative,
+  MISSING,
+  optionsOf,
+  UNBOUND,
+  type Value,
+} from "./values.ts";
+
+/** Whether the asker stands inside the table's scope, or reaches it as `x.name`. */
+type Access = "scope" | "member";
+
+export function lookUp(start: Scope, name: string, role: number): Value {
+  const { implicitMembers, closedModules } = start.unit.program.family;
+  // An import that leads nowhere still hides what is further out, unless that is a better answer.
+  let failure: Value | undefined;
+  for (let scope: Scope | undefined = start; scope; scope = scope.parent) {
+    if (!scope.own && !scope.space) continue;
+    if (!scope.parent || closedModules && scope.kind === ScopeKind.Module) {
+      const found = lookUpAtTop(scope, name, role);
+      return failure && isFailure(found) ? failure : found;
+    }
+    const hidesMembers = scope.space?.kind === "type" && !implicitMembers && scope !== start;
+    const found = hidesMembers ? undefined : inScope(scope, name, role);
+    if (found && !isFailure(found)) return found;
+    failure ??= found;
+  }
+  return failure ?? UNBOUND;
+}
+
+/** Most lookups end at the top of a file, so answers from there on are remembered. */
+function lookUpAtTop(scope: Scope, name: string, role: number): Value {
+  const remembered = (scope.found ??= [])[role] ??= new Map();
+  let value = remembered.get(name);
+  if (value) return value;
+  const { unit } = scope;
+  const { program } = unit;
+  value = inScope(scope, name, role);
+  if (!value || isFailure(value)) value = beyondFile(unit, name, role) ?? value ?? UNBOUND;
+  if (!program.provisional || isInformative(value)) remembered.set(name, value);
+  return value;
+}
+
+function beyondFile(unit: Unit, name: string, role: number): Value | undefined {
+  const { program } = unit;
+  if (unit.isPrelude) return undefined;
+  const shared = inTable(program.global.table, name, role, "scope", unit);
+  if (shared) return shared;
+  const module = role & Role.Type ? program.finder.global?.(name, unit.path) : undefined;
+  return module === undefined ? inPrelude(program, name, role) : moduleAt(program, module);
+}
+
+function inScope(scope: Scope, name: string, role: number): Value | undefined {
+  const { own, space, unit } = scope;
+  const named = own && inTable(own, name, role, "scope", unit);
+  if (named && !isFailure(named)) return named;
+  if (space && space.kind !== "module" && space.kind !== "namespace") {
+    return named ?? inTypeScope(scope, space, name, role);
+  }
+  const inner = space &&
+    (inTable(space.table, name, role, "scope", unit) ?? child(space, name, role));
+  if (inner && !isFailure(inner)) return inner;
+  const opened = (own && inWildcards(own, name, role, "scope", unit, new Set())) ??
+    (space && inWildcards(space.table, name, role, "scope", unit, new Set([space])));
+  const isExtension = scope.kind === ScopeKind.Extension && space;
+  return opened ?? (isExtension ? inEnclosing(space, name, role, unit) : undefined) ?? named ??
+    inner;
+}
+
+function inTypeScope(scope: Scope, space: Space, name: string, role: number): Value | undefined {
+  const { unit } = scope;
+  const { implicitMembers } = unit.program.family;
+  if (!implicitMembers) {
+    return scope.kind === ScopeKind.Type
+      ? inTable(space.table, name, role, "scope", unit)
+      : undefined;
+  }
+  const member = findInType(selfOf(scope), name, role, unit);
+  if (member || scope.kind !== ScopeKind.Extension) return member;
+  return inEnclosing(space, name, role, unit);
+}
+
+/** A member defined outside its type also sees the names around that type. */
+function inEnclosing(space: Space, name: string, role: number, unit: Unit): Value | undefined {
+  for (let outer = space.parent; outer?.parent; outer = outer.parent) {
+    const found = inSpace(outer, name, role, unit);
+    if (found) return found;
+  }
+}
+
+/** A member of a module or namespace. */
+export function inSpace(
+  space: Space,
+  name: string,
+  role: number,
+  asker: Unit,
+  seen?: Set<Space>,
+): Value | undefined {
+  const { program } = space;
+  const named = inTable(space.table, name, role, "member", asker);
+  if (named && !isFailure(named)) return named;
+  const found = child(space, name, role) ??
+    (space.table.wildcards.length
+      ? inWildcards(space.table, name, role, "member", asker, (seen ?? new Set()).add(space))
+      : undefined);
+  if (found || space.path === undefined) return found ?? named;
+  const path = program.finder.child?.(space.path, name);
+  return path === undefined ? named : moduleAt(program, path);
+}
+
+/** Whether a module also offers the names of something outside the repository. */
+export function reexportsOutside(space: Space): boolean {
+  return opened(space.table, space.program).some(({ value }) => value.space.isOutside);
+}
+
+function child(space: Space, name: string, role: number): Value | undefined {
+  return role & Role.Type ? space.children?.get(name)?.asType : undefined;
+}
+
+function inTable(
+  table: Table,
+  name: string,
+  role: number,
+  access: Access,
+  asker: Unit,
+): Value | undefined {
+  const all = table.names.get(name);
+  if (!all) return undefined;
+  const fits = (binding: Binding) => binding.roles & role && isVisible(binding, access, asker);
+  return follow(all.every(fits) ? all : all.filter(fits), role);
+}
+
+/** Definitions stand for themselves, and aliases for what they lead to. */
+export function follow(
+  bindings: readonly Binding[],
+  role: number,
+  receiver?: Value,
+): Value | undefined {
+  if (bindings.length === 0) return undefined;
+  if (bindings.every((binding) => binding.symbol)) return declared(bindings, receiver);
+  const definitions = bindings.filter((binding) => binding.symbol);
+  const usual = (binding: Binding) => !(binding.flags & Flag.Inactive);
+  // `try: from a import f` with `except: f = None` means the import.
+  const isStandIn = (binding: Binding) => binding.category === "value" && binding !== bindings[0];
+  if (definitions.some((binding) => usual(binding) && !isStandIn(binding))) {
+    return declared(definitions, receiver);
+  }
+  let fallback: Value | undefined;
+  const aliases = bindings.filter((binding) => !binding.symbol);
+  for (
+    const alias of aliases.length > 1 ? aliases.toSorted((a, b) => +usual(b) - +usual(a)) : aliases
+  ) {
+    const value = evaluate(alias.unit, alias.expr, role);
+    if (!isFailure(value)) {
+      return receiver
+        ? substitute(value, environmentFor(alias, declared([alias], receiver)))
+        : value;
+    }
+    fallback ??= value;
+  }
+  return definitions.length ? declared(definitions, receiver) : fallback;
+}
+
+function isVisible(binding: Binding, access: Access, asker: Unit): boolean {
+  if (binding.visibility === Visibility.Member) return access === "member";
+  return binding.visibility !== Visibility.Included || includes(asker, binding.unit);
+}
+
+function inWildcards(
+  table: Table,
+  name: string,
+  role: number,
+  access: Access,
+  asker: Unit,
+  seen: Set<Space>,
+): Value | undefined {
+  let outside: Value | undefined;
+  for (const { binding, value } of opened(table, asker.program)) {
+    if (seen.has(value.space) || !isVisible(binding, access, asker)) continue;
+    seen.add(value.space);
+    const found = value.space.kind === "type"
+      ? findInType(value, name, role, asker)
+      : inSpace(value.space, name, role, asker, seen);
+    if (found && isInformative(found)) return found;
+    if (found && !isFailure(found)) outside ??= found;
+  }
+  return outside;
+}
+
+/** A wildcard may be named through the ones before it, but not through itself or later ones. */
+export function opened(table: Table, program: Program): NonNullable<Table["opened"]> {
+  if (table.opened) return table.opened;
+  const list: Table["opened"] = table.opened = [];
+  program.provisional++;
+  for (const binding of table.wildcards) {
+    for (const value of optionsOf(valueOf(binding.unit, binding.expr, Role.Type | Role.Value))) {
+      if (value.kind === "object") list.push({ binding, value });
+      else if (value.kind === "unbound") list.push({ binding, value: program.outside("").asType });
+    }
+  }
+  program.provisional--;
+  return list.sort((a, b) => (a.binding.flags & Flag.Inactive) - (b.binding.flags & Flag.Inactive));
+}
+
+export function inPrelude(program: Program, name: string, role: number): Value | undefined {
+  const { prelude } = program;
+  const top = prelude.scopes[0];
+  return inTable(top.space!.table, name, role, "scope", prelude) ??
+    (top.own && inTable(top.own, name, role, "scope", prelude));
+}
+
+export function findModule(unit: Unit, specifier: string): Value {
+  const { program } = unit;
+  const path = program.finder.find(specifier, unit.path);
+  if (path !== undefined) return moduleAt(program, path);
+  return specifier.startsWith(".") ? MISSING : program.outside(specifier).asType;
+}
+
+function moduleAt(program: Program, path: string): Value {
+  const unit = program.units.get(path);
+  if (unit) return unit.scopes[0].space!.asType;
+  return (program.project.hasFile(path) ? program.outside(path) : program.directory(path)).asType;
+}
+
+/** The files that a unit names as modules. */
+export function importedUnits(unit: Unit): Unit[] {
+  const { program, strings, facts } = unit;
+  return unit.moduleExprs().flatMap((expr) =>
+    program.units.get(program.finder.find(strings[facts.exprs.a[expr]], unit.path) ?? "") ?? []
+  );
+}
+
+export function includes(unit: Unit, other: Unit): boolean {
+  if (unit === other) return true;
+  if (!unit.program.family.includes) return false;
+  if (!unit.included) {
+    unit.included = new Set([unit]);
+    for (const reached of unit.included) {
+      for (const next of reached.imported ??= importedUnits(reached)) unit.included.add(next);
+    }
+  }
+  return unit.included.has(other);
+}

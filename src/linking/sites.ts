@@ -1,0 +1,232 @@
+/** Turns a file's calls, references and imports into edges. */
+import type { Expr } from "../extraction/expressions.ts";
+import { Flag, Op, Role, SiteKind } from "../extraction/facts.ts";
+import { type Edge, type EdgeKind, NO_TARGET, type Outcome } from "../graph/edges.ts";
+import { type Callee, calleesOf, leavesRepository } from "./calls.ts";
+import { evaluate, narrow } from "./evaluate.ts";
+import { bodiesOf, preferred } from "./overloads.ts";
+import type { Binding, Unit } from "./program.ts";
+import { concrete, type Declared, isFailure, optionsOf, type Value } from "./values.ts";
+
+const MAX_LABEL_PARTS = 4;
+
+/** One thing that a site leads to. */
+interface Lead {
+  outcome: Outcome;
+  to: number;
+  label: string;
+  /** Where it differs from the site's. */
+  kind?: EdgeKind;
+}
+
+export function linkSites(unit: Unit, emit: (edge: Edge) => void): void {
+  const { sites } = unit.facts;
+  // A file repeats its expressions, and each leads to the same place every time.
+  const remembered: Lead[][] = new Array(unit.values.length);
+  for (let site = 0; site < sites.kind.length; site++) {
+    const expr = sites.expr[site];
+    const isImport = sites.kind[site] === SiteKind.Import;
+    const isCall = sites.kind[site] === SiteKind.Call;
+    const leads = isImport
+      ? importLeads(unit, expr)
+      : remembered[expr] ??= isCall ? callLeads(unit, expr) : referenceLeads(unit, expr);
+    for (const { outcome, to, label, kind } of leads) {
+      emit({
+        kind: kind ?? (isImport ? "IMPORTS" : isCall ? "CALLS" : "REFERENCES"),
+        outcome,
+        file: unit.file,
+        line: sites.line[site],
+        from: unit.firstSymbol + sites.from[site],
+        to,
+        name: unit.strings[sites.name[site]],
+        label,
+      });
+    }
+  }
+  linkDeclarations(unit, emit);
+}
+
+function callLeads(unit: Unit, call: Expr): Lead[] {
+  const { op, a } = unit.facts.exprs;
+  const callee = op[a[call]] === Op.Apply ? a[a[call]] : a[call];
+  const callees = calleesOf(unit, call);
+  const viaHolder = callees.some(({ kind }) => kind === "holder");
+  const isIndirect = viaHolder || op[callee] === Op.Local;
+  const leads = callees.flatMap((one) => calleeLeads(unit, call, callee, one, isIndirect));
+  const distinct = leads.filter((lead, i) =>
+    leads.findIndex(({ to, outcome }) =>
+      to === lead.to && (to >= 0 || outcome === lead.outcome)
+    ) === i
+  );
+  // What a variable holds matters only if it is a definition of the repository.
+  if (viaHolder && distinct.some(({ to }) => to >= 0)) return distinct.filter(({ to }) => to >= 0);
+  return distinct.map((lead) => {
+    if (lead.to >= 0) return lead;
+    const outcome = op[callee] === Op.Local && lead.outcome !== "outside" ? "local" : lead.outcome;
+    return { ...lead, outcome, label: lead.label || textOf(unit, callee) };
+  });
+}
+
+function calleeLeads(
+  unit: Unit,
+  call: Expr,
+  expr: Expr,
+  callee: Callee,
+  isIndirect: boolean,
+): Lead[] {
+  switch (callee.kind) {
+    case "function": {
+      const { target, rivals, tied } = callee.choice;
+      if (leavesRepository(callee)) return [unresolved("unbound")];
+      const sure = isIndirect ? "inferred" : confidenceOf(unit, expr, callee.reached);
+      const guesses = rivals.filter((rival) => !rival.unit.isPrelude);
+      return [leadTo(target, tied ? "guess" : sure), ...guesses.map((one) => leadTo(one, "guess"))];
+    }
+    case "holder":
+      return [leadTo(callee.binding, confidenceOf(unit, expr, callee.reached))];
+    case "constructor": {
+      const { binding } = callee.type.space;
+      if (!binding) return [unresolved("unknown")];
+      const type = leadTo(binding, isIndirect ? "inferred" : "exact");
+      const constructs = unit.facts.exprs.op[call] === Op.New || unit.program.family.callableTypes;
+      if (!constructs) return type.to >= 0 ? [{ ...type, kind: "REFERENCES" }] : [];
+      const through = callee.through
+        ? calleeLeads(unit, call, expr, callee.through, isIndirect)
+        : [];
+      const exact = (lead: Lead) =>
+        lead.outcome === "guess" ? lead : { ...lead, outcome: type.outcome };
+      return [type, ...through.filter(({ to }) => to >= 0).map(exact)];
+    }
+    case "value":
+      return [failureLead(unit, expr, callee.value)];
+  }
+}
+
+function referenceLeads(unit: Unit, expr: Expr): Lead[] {
+  return optionsOf(referent(unit, expr)).flatMap((value) => {
+    if (value.kind === "declared") return definitionLeads(unit, expr, value);
+    return isFailure(value) ? [failureLead(unit, expr, value)] : [];
+  }).filter(({ outcome }) => outcome !== "outside").map((lead) =>
+    lead.to >= 0 || !isQualified(unit, expr) ? lead : { ...lead, label: "." }
+  );
+}
+
+/** What a name stands for, in the role that the code around it looked it up in. */
+function referent(unit: Unit, expr: Expr): Value {
+  const role = unit.roles[expr] || Role.Value | Role.Type;
+  const value = evaluate(unit, expr, role);
+  return isFailure(value) && role !== Role.Any && value.kind !== "unknown"
+    ? evaluate(unit, expr, Role.Any)
+    : value;
+}
+
+function importLeads(unit: Unit, expr: Expr): Lead[] {
+  const { op, a } = unit.facts.exprs;
+  const { program } = unit;
+  if (op[expr] === Op.Module) {
+    const path = program.finder.find(unit.strings[a[expr]], unit.path);
+    const file = program.units.get(path ?? "");
+    if (file) return [{ outcome: "exact", to: file.firstSymbol, label: "" }];
+  }
+  const value = evaluate(unit, expr, Role.Any);
+  if (value.kind === "declared") return definitionLeads(unit, expr, value);
+  if (value.kind !== "object" || value.space.isOutside) {
+    const lead = failureLead(unit, expr, value);
+    return [{ ...lead, label: lead.label || textOf(unit, expr) }];
+  }
+  const { space } = value;
+  if (space.binding) return [leadTo(space.binding, "exact")];
+  // A package that is one directory stands for its files; a wider namespace has no one place.
+  const isPackage = space.kind === "module" || space.parent?.path || space.path;
+  const units = isPackage || op[expr] === Op.Module ? space.scopes.map((scope) => scope.unit) : [];
+  return [...new Set(units)].filter((other) => other !== unit)
+    .map((other) => ({ outcome: "exact", to: other.firstSymbol, label: "" }));
+}
+
+function definitionLeads(unit: Unit, expr: Expr, value: Declared): Lead[] {
+  const bindings = narrow(value, unit.roles[expr] || Role.Value);
+  const [first, ...others] = preferred(bindings, unit);
+  const areOverloads = first.category === "function" && others.length > 0 &&
+    unit.program.family.overloads;
+  return areOverloads
+    ? [first, ...others].map((binding) => leadTo(binding, "guess"))
+    : [leadTo(first, confidenceOf(unit, expr, value))];
+}
+
+/** A prototype refers to its definition, because the two must change together. */
+function linkDeclarations(unit: Unit, emit: (edge: Edge) => void): void {
+  for (const binding of unit.bindings) {
+    if (!(binding.flags & Flag.Declaration) || binding.category !== "function") continue;
+    const { scope, name } = binding;
+    const all = scope.space?.table.names.get(name) ?? scope.own?.names.get(name) ?? [];
+    const [body] = preferred(bodiesOf(binding, all), unit);
+    if (body === binding) continue;
+    const line = unit.facts.symbols.line[binding.symbol];
+    const { file } = unit;
+    emit({
+      kind: "REFERENCES",
+      outcome: "exact",
+      file,
+      line,
+      from: binding.id,
+      to: body.id,
+      name,
+      label: "",
+    });
+  }
+}
+
+function leadTo(binding: Binding, outcome: Outcome): Lead {
+  return binding.unit.isPrelude ? unresolved("outside") : { outcome, to: binding.id, label: "" };
+}
+
+function unresolved(outcome: Outcome, label = ""): Lead {
+  return { outcome, to: NO_TARGET, label };
+}
+
+function failureLead(unit: Unit, expr: Expr, value: Value): Lead {
+  if (value.kind === "object") return unresolved("outside", value.static ? value.space.name : "");
+  if (!isFailure(value)) return unresolved("local");
+  const mayBeGlobal = value.kind === "unbound" && unit.program.family.looseGlobals &&
+    !isQualified(unit, expr);
+  return unresolved(mayBeGlobal ? "missing" : value.kind);
+}
+
+function confidenceOf(unit: Unit, expr: Expr, { receiver }: Declared): Outcome {
+  const holder = receiver && concrete(receiver);
+  const isStatic = !holder || holder.kind === "object" && holder.static;
+  return isStatic || unit.facts.exprs.op[expr] === Op.Name ? "exact" : "inferred";
+}
+
+function isQualified(unit: Unit, expr: Expr): boolean {
+  return unit.facts.exprs.op[expr] !== Op.Name;
+}
+
+/** The callee as the source spells it, without arguments. */
+function textOf(unit: Unit, expr: Expr, parts = MAX_LABEL_PARTS): string {
+  const { strings, facts: { exprs: { op, a, b } } } = unit;
+  if (parts === 0) return "…";
+  switch (op[expr]) {
+    case Op.Name:
+    case Op.Module:
+      return strings[a[expr]];
+    case Op.Local:
+      return strings[b[expr]];
+    case Op.Member:
+    case Op.Path:
+      if (op[a[expr]] === Op.Global) return strings[b[expr]];
+      return `${textOf(unit, a[expr], parts - 1)}.${strings[b[expr]]}`;
+    case Op.Call:
+    case Op.New:
+      return `${textOf(unit, a[expr], parts)}()`;
+    case Op.Apply:
+    case Op.Otherwise:
+      return textOf(unit, a[expr], parts);
+    case Op.Self:
+      return "this";
+    case Op.Super:
+      return "super";
+    default:
+      return "…";
+  }
+}
