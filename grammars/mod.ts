@@ -1,5 +1,8 @@
 /** The Tree-sitter grammars in use. The WASM files come from the `tree-sitter-wasms` package. */
 
+// Importing a file of the package is what makes Deno download it.
+import "tree-sitter-wasms/package.json" with { type: "json" };
+
 export type Grammar =
   | "c"
   | "c_sharp"

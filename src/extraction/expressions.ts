@@ -82,8 +82,8 @@ export class Expressions {
   }
 
   /** What an operator gives if the operand's type defines it, and otherwise the operand. */
-  overloaded(operand: Expr, operator: string): Expr {
-    return operand && this.otherwise(this.method(operand, operator), operand);
+  overloaded(operand: Expr, operator: string, args: readonly Expr[]): Expr {
+    return operand && this.otherwise(this.method(operand, operator, args), operand);
   }
 
   instance(type: Expr): Expr {

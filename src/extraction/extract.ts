@@ -18,7 +18,9 @@ export function extractCode(
   const { root, accept } = x.parse(language.prepare?.(text, x) ?? text, 0);
   const skippedOnPurpose = x.regions.length;
   accept();
-  const broken = x.regions.slice(skippedOnPurpose).filter(({ kind }) => kind === "unparsed");
+  for (const { kind, start } of x.regions.slice(skippedOnPurpose)) {
+    if (kind === "unparsed") x.errors.push(start);
+  }
   if (language.read) language.read(root, x);
   else x.visitChildren(root);
   x.sites.finish();
@@ -27,7 +29,9 @@ export function extractCode(
   for (const { kind, start, end } of x.regions) {
     if (end - start > 1) append(facts.regions, { kind: REGION_KINDS.indexOf(kind), start, end });
   }
-  const brokenLines = [...new Set(broken.map(({ start }) => lines.lineAt(start)))];
+  const brokenLines = [...new Set(x.errors.map((start) => lines.lineAt(start)))].sort((a, b) =>
+    a - b
+  );
   facts.file.problem = [describeSyntaxErrors(brokenLines)];
   facts.strings.text = x.strings.all;
   addChunks(facts, lines);

@@ -78,6 +78,8 @@ export class Extractor {
   readonly locals: Locals = new Locals(this.expr);
   readonly sites: Sites;
   readonly regions: Region[] = [];
+  /** The offsets of syntax that was not understood. */
+  readonly errors: number[] = [];
   /** Spans of the text that only an unusual configuration compiles. */
   inactive: readonly { start: number; end: number }[] = [];
   /** The symbol that holds the code being read. */
@@ -123,9 +125,16 @@ export class Extractor {
   visit(node: Node | undefined, expected: Expr = UNKNOWN): Expr {
     if (!node) return UNKNOWN;
     const rule = this.language.rules[node.type];
-    if (rule) return rule(node, this, expected) ?? UNKNOWN;
-    this.visitChildren(node);
-    return UNKNOWN;
+    if (!rule) return this.visitChildren(node) ?? UNKNOWN;
+    try {
+      return rule(node, this, expected) ?? UNKNOWN;
+    } catch (error) {
+      // Error recovery can leave a node without a child that its grammar rule requires.
+      if (!(error instanceof TypeError)) throw error;
+      this.regions.push({ kind: "unparsed", start: node.start, end: node.end });
+      this.errors.push(node.start);
+      return UNKNOWN;
+    }
   }
 
   visitChildren(node: Node | undefined): void {
@@ -159,15 +168,17 @@ export class Extractor {
   within<T>(scope: number, body: () => T): T {
     const { scope: outer, symbol, flags, signature, self, typeScope, moduleScope } = this;
     this.enter(scope);
-    const result = body();
-    this.expr.scope = outer;
-    this.symbol = symbol;
-    this.flags = flags;
-    this.signature = signature;
-    this.self = self;
-    this.typeScope = typeScope;
-    this.moduleScope = moduleScope;
-    return result;
+    try {
+      return body();
+    } finally {
+      this.expr.scope = outer;
+      this.symbol = symbol;
+      this.flags = flags;
+      this.signature = signature;
+      this.self = self;
+      this.typeScope = typeScope;
+      this.moduleScope = moduleScope;
+    }
   }
 
   /** Makes `scope` current for the rest of the enclosing construct. */

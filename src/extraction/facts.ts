@@ -110,6 +110,8 @@ export const Flag = {
   /** A function that is called as a method of its first parameter. */
   Extension: 256,
   Abstract: 512,
+  /** Out of reach for code outside the files of its type. */
+  Hidden: 1024,
 } as const;
 
 /** The uses that a name is looked up for. Many languages keep these apart. */

@@ -35,23 +35,27 @@ export class Locals {
   /** Runs `body` in a new block. */
   block<T>(body: () => T, closed = false): T {
     this.#frames.push({ locals: undefined, closed });
-    const result = body();
-    this.#frames.pop();
-    return result;
+    try {
+      return body();
+    } finally {
+      this.#frames.pop();
+    }
   }
 
   /** Runs code that may not run: afterwards a local that it assigned holds either value. */
   branch<T>(body: () => T): T {
     const earlier = new Map<Local, Expr>();
     this.#branches.push(earlier);
-    const result = body();
-    this.#branches.pop();
-    const outer = this.#branches.at(-1);
-    for (const [local, value] of earlier) {
-      local.value = this.#expr.either(value, local.value);
-      if (outer && !outer.has(local)) outer.set(local, value);
+    try {
+      return body();
+    } finally {
+      this.#branches.pop();
+      const outer = this.#branches.at(-1);
+      for (const [local, value] of earlier) {
+        local.value = this.#expr.either(value, local.value);
+        if (outer && !outer.has(local)) outer.set(local, value);
+      }
     }
-    return result;
   }
 
   /** Runs `body` with a local known to have a narrower type. */

@@ -7,6 +7,8 @@ export const EDGE_KINDS = [
   "INHERITS",
   "IMPLEMENTS",
   "OVERRIDES",
+  /** To the definition that takes its place in a usual build. */
+  "VARIANT_OF",
 ] as const;
 export type EdgeKind = typeof EDGE_KINDS[number];
 
@@ -16,7 +18,8 @@ export type EdgeKind = typeof EDGE_KINDS[number];
  * - `exact`: found through scopes and imports.
  * - `inferred`: found through the type of a value.
  * - `guess`: one of several definitions that nothing tells apart.
- * - `outside`: it belongs to a dependency or the standard library.
+ * - `imported`: a name from a module outside the repository.
+ * - `outside`: a member of a value from a dependency or the standard library.
  * - `unbound`: nothing in the repository defines it there.
  * - `missing`: its module or type is in the repository and has no such member.
  * - `unknown`: the receiver's type is not known, so any member of that name may be meant.
@@ -26,6 +29,7 @@ export const OUTCOMES = [
   "exact",
   "inferred",
   "guess",
+  "imported",
   "outside",
   "unbound",
   "missing",
@@ -36,6 +40,9 @@ export type Outcome = typeof OUTCOMES[number];
 export type Confidence = "exact" | "inferred" | "guess";
 
 export const NO_TARGET = -1;
+
+/** The label of a call through `super`. */
+export const SUPER = "super";
 
 export interface Edge {
   kind: EdgeKind;

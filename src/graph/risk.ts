@@ -65,8 +65,9 @@ function dependencies({ edges }: SnapshotDraft): { users: number[]; used: number
     const kind = EDGE_KINDS[edges.kind[row]];
     if (kind === "IMPORTS" || !isSure({ outcome: OUTCOMES[edges.outcome[row]] })) continue;
     const [from, to] = [edges.from[row], edges.to[row] - 1];
-    users.push(kind === "OVERRIDES" ? to : from);
-    used.push(kind === "OVERRIDES" ? from : to);
+    const standsIn = kind === "OVERRIDES" || kind === "VARIANT_OF";
+    users.push(standsIn ? to : from);
+    used.push(standsIn ? from : to);
   }
   return { users, used };
 }

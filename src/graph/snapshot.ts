@@ -2,6 +2,7 @@
 import { type Tables, unpack } from "../columns.ts";
 import { type Category, categoryOf, type Kind, KINDS } from "../extraction/facts.ts";
 import { type Edge, EDGE_KINDS, OUTCOMES } from "./edges.ts";
+import { withoutSuffix } from "./ids.ts";
 
 /** The rows of `postings` for the term at position i end at `terms.end[i]`. */
 const TERMS = { hash: "int", end: "int" } as const;
@@ -135,6 +136,18 @@ export class Snapshot {
     return KINDS[this.tables.symbols.kind[symbol]];
   }
 
+  riskOf(symbol: number): Risk | null {
+    return RISKS[this.tables.symbols.risk[symbol]];
+  }
+
+  /** The id without its module, such as `Cart.total`. Empty for a module. */
+  localName(symbol: number): string {
+    const module = this.tables.files.firstSymbol[this.tables.symbols.file[symbol]];
+    return symbol === module
+      ? ""
+      : this.ids[symbol].slice(withoutSuffix(this.ids[module]).length + 1);
+  }
+
   symbol(number: number): SymbolInfo {
     const { symbols } = this.tables;
     const kind = this.kindOf(number);
@@ -155,7 +168,7 @@ export class Snapshot {
       endLine: symbols.endLine[number],
       signature: symbols.signature.all[number],
       doc: symbols.doc.all[number],
-      risk: RISKS[symbols.risk[number]],
+      risk: this.riskOf(number),
     };
   }
 

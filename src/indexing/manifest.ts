@@ -22,10 +22,6 @@ export function trustedStamp({ stamp, changedAt }: FoundFile, readAt: number): s
   return Math.abs(readAt - changedAt) > CLOCK_TICK_MS ? stamp : "";
 }
 
-export function hashIn(factsKey: string): string {
-  return factsKey.slice(factsKey.indexOf(":") + 1);
-}
-
 export function encodeManifest(manifest: Manifest): Uint8Array {
   return new TextEncoder().encode(JSON.stringify(manifest));
 }

@@ -12,6 +12,7 @@ import {
   trustedStamp,
 } from "./manifest.ts";
 import { ParserPool } from "./pool.ts";
+import { bytesAt } from "./sources.ts";
 import { hashOf } from "./text.ts";
 import type { Progress } from "./update.ts";
 
@@ -23,8 +24,8 @@ export interface Indexed {
   graph: Snapshot;
   manifest: Manifest;
   indexedAt: string;
-  /** Whether this call built the graph, and how many files it had to parse for that. */
-  rebuilt: boolean;
+  /** Whether this is the repository's first graph, and how many files this call had to read anew. */
+  isFirst: boolean;
   parsedFiles: number;
 }
 
@@ -81,7 +82,7 @@ export class Repository {
         found.length === loaded.manifest.length;
       if (isCurrent) {
         const current = await this.#restamp(generation, loaded, [...unchanged.values()]);
-        return { root, checkout, ...current, rebuilt: false, parsedFiles: 0 };
+        return { root, checkout, ...current, isFirst: false, parsedFiles: 0 };
       }
       if (force || !generation.head && generation.entry.value) await store.clearFacts();
       const { rebuild } = await import("./update.ts");
@@ -100,7 +101,7 @@ export class Repository {
         indexedAt,
       });
       this.#loaded = { head, graph: new Snapshot(snapshot), manifest, indexedAt };
-      return { root, checkout, ...this.#loaded, rebuilt: true, parsedFiles };
+      return { root, checkout, ...this.#loaded, isFirst: !generation.entry.value, parsedFiles };
     } finally {
       pool.close();
     }
@@ -144,8 +145,8 @@ function unchangedEntries(
   const unchanged = new Map<string, Entry>();
   for (const file of found) {
     const entry = known.get(file.path);
-    if (!entry) continue;
-    if (entry.stamp && entry.stamp === file.stamp && !suspects.includes(file.path)) {
+    if (!entry || suspects.includes(file.path)) continue;
+    if (entry.stamp && entry.stamp === file.stamp) {
       unchanged.set(file.path, entry);
       continue;
     }
@@ -159,10 +160,6 @@ function unchangedEntries(
 }
 
 function hashAt(path: string): string | undefined {
-  try {
-    return hashOf(Deno.readFileSync(path));
-  } catch {
-    // The update finds out why, and lists the file as unreadable.
-    return undefined;
-  }
+  const bytes = bytesAt(path);
+  return bytes && hashOf(bytes);
 }

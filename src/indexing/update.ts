@@ -11,9 +11,10 @@ import type { FoundFile } from "./discovery.ts";
 import { type Entry, type Manifest, trustedStamp } from "./manifest.ts";
 import type { ParserPool } from "./pool.ts";
 import { skipReasonForText } from "./reading.ts";
+import { bytesAt } from "./sources.ts";
 import { decode, hashOf, readText } from "./text.ts";
 
-export type Progress = (done: number, total: number) => void;
+export type Progress = (stage: "parsing" | "linking" | "done", done: number, total: number) => void;
 
 export interface Update {
   root: string;
@@ -69,9 +70,7 @@ export async function rebuild(
       return known;
     }
     const stamp = trustedStamp(file, Date.now());
-    const bytes = skipped
-      ? undefined
-      : await Deno.readFile(join(root, path)).catch(() => undefined);
+    const bytes = skipped ? undefined : bytesAt(join(root, path));
     if (!bytes) return { path, stamp, skipped: skipped ?? "unreadable" };
     const text = decode(bytes);
     const reason = skipReasonForText(path, text);
@@ -95,10 +94,11 @@ export async function rebuild(
         preludeKeys.set(family, need(hashOf(text), grammar, text));
         await inUse.get(preludeKeys.get(family)!);
       }
-      onProgress?.(++done, found.length);
+      onProgress?.("parsing", ++done, found.length);
     }
   }));
   pool.close();
+  onProgress?.("linking", done, done);
 
   // Unused facts are kept for a switch back to another branch, while they are the smaller part.
   const unused = [...stored].filter(([key]) => !inUse.has(key));
@@ -126,5 +126,6 @@ export async function rebuild(
   }
   await writer.flush();
   const snapshot = buildSnapshot(files, preludes, (path) => readText(join(root, path)));
+  onProgress?.("done", done, done);
   return { manifest, snapshot, parsedFiles };
 }

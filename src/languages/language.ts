@@ -53,6 +53,10 @@ export interface Family {
   overloads?: boolean;
   /** An argument may convert to an unrelated parameter type. */
   implicitConversions?: boolean;
+  /** A function is also looked for in the namespaces of its arguments' types. */
+  argumentLookup?: boolean;
+  /** `T::Name` is a type that depends on what `T` is. */
+  associatedTypes?: boolean;
   /** A type implements every interface whose methods it has. */
   structuralInterfaces?: boolean;
   /** A base's methods are promoted, and a method of the same name hides them without overriding. */
@@ -87,4 +91,8 @@ export interface ModuleFinder {
   child?(path: string, name: string): string | undefined;
   /** The module that a name stands for everywhere without an import. */
   global?(name: string, from: string): string | undefined;
+  /** The directory of the project that a file is compiled in, which bounds its global imports. */
+  projectOf?(path: string): string;
+  /** The dotted names of the namespaces that a file's project imports for it. */
+  projectImports?(path: string): readonly string[];
 }

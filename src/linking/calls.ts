@@ -12,6 +12,7 @@ import {
   preferred,
   signatureOf,
 } from "./overloads.ts";
+import { inSpace } from "./names.ts";
 import type { Binding, Unit } from "./program.ts";
 import {
   concrete,
@@ -45,8 +46,22 @@ export function calleesOf(unit: Unit, call: Expr): Callee[] {
   const callees: Callee[] = [];
   const isNew = op[call] === Op.New;
   const callee = evaluate(unit, a[call], isNew ? Role.Type : Role.Call);
-  collect({ unit, call, isNew, callees }, callee, 0);
+  const byArgument = callee === UNBOUND && unit.program.family.argumentLookup &&
+    nearArguments(unit, call);
+  collect({ unit, call, isNew, callees }, byArgument || callee, 0);
   return callees;
+}
+
+/** A function of the callee's name in the namespace of an argument's type. */
+function nearArguments(unit: Unit, call: Expr): Value | undefined {
+  const { op, a, b } = unit.facts.exprs;
+  if (op[a[call]] !== Op.Name || !unit.program.global.children) return undefined;
+  for (const arg of unit.list(b[call])) {
+    const type = concrete(valueOf(unit, arg, Role.Value));
+    const namespace = type.kind === "object" && !type.space.isOutside && type.space.parent;
+    const found = namespace && inSpace(namespace, unit.strings[a[a[call]]], Role.Call, unit);
+    if (found) return found;
+  }
 }
 
 interface Search {

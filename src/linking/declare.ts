@@ -1,6 +1,8 @@
 /** Enters every file's names into the tables of its modules, namespaces and types. */
 import { Flag, Role, ScopeKind, Special, Visibility } from "../extraction/facts.ts";
 import { valueOf } from "./evaluate.ts";
+import { ancestorsOf } from "./members.ts";
+import { opened } from "./names.ts";
 import { Binding, type Program, Scope, Space, Table, type Unit } from "./program.ts";
 import { concrete } from "./values.ts";
 
@@ -25,6 +27,12 @@ export function declareProgram(program: Program): void {
   }
   for (const scope of pending) declareScope(scope, new Space(program, "opaque", ""), pending);
   program.provisional--;
+  // Worked out now, so that no use of a base's or import's name is under way when they are.
+  for (const { own, space } of units.flatMap((unit) => unit.scopes)) {
+    if (own?.wildcards.length) opened(own, program);
+    if (space?.table.wildcards.length) opened(space.table, program);
+    if (space?.kind === "type") ancestorsOf(space);
+  }
 }
 
 function buildScopes(unit: Unit): void {

@@ -200,7 +200,13 @@ export function heldBy(binding: Binding, reached: Declared): Value {
   const space = binding.body?.space;
   if (space) return object(space, reached.typeArguments ?? [], true);
   const { unit, expr } = binding;
+  // Aliases may name each other in a ring, or in a chain of any length.
+  if (binding.isSettling || unit.program.depth > MAX_DEPTH) return UNKNOWN;
+  binding.isSettling = true;
+  unit.program.depth++;
   let value = valueOf(unit, expr, binding.category === "type" ? Role.Type : Role.Value);
+  unit.program.depth--;
+  binding.isSettling = false;
   if (value.kind === "nothing" && binding.category === "value" || value === MISSING) return UNKNOWN;
   if (isFailure(value)) return value;
   if (reached.receiver || reached.typeArguments) {

@@ -122,7 +122,7 @@ function isMember({ symbol, kind }: Binding): boolean {
   return symbol !== 0 && (kind === "method" || kind === "property");
 }
 
-function emitBetween(kind: EdgeKind, from: Binding, to: Binding, emit: Emit): void {
+export function emitBetween(kind: EdgeKind, from: Binding, to: Binding, emit: Emit): void {
   const { file, facts } = from.unit;
   const line = facts.symbols.line[from.symbol];
   const outcome = kind === "IMPLEMENTS" ? "inferred" : "exact";

@@ -7,6 +7,7 @@ import { declareProgram } from "./declare.ts";
 import { linkHierarchy } from "./hierarchy.ts";
 import { Program, Unit } from "./program.ts";
 import { linkSites } from "./sites.ts";
+import { linkVariants } from "./variants.ts";
 
 export interface LinkedFile {
   path: string;
@@ -48,5 +49,6 @@ export function link({ files, preludes, readManifest }: Sources, emit: (edge: Ed
     declareProgram(program);
     for (const unit of units.values()) linkSites(unit, emit);
     linkHierarchy(program, emit);
+    linkVariants(program, emit);
   }
 }

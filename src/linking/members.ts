@@ -2,7 +2,16 @@
 import { Flag, Role, ScopeKind, Special } from "../extraction/facts.ts";
 import { settle, valueOf } from "./evaluate.ts";
 import { environmentOf, substitute } from "./generics.ts";
-import { follow, inPrelude, inSpace, lookUp, opened, reexportsOutside } from "./names.ts";
+import {
+  follow,
+  inPrelude,
+  inSpace,
+  isVisible,
+  lookUp,
+  opened,
+  projectImports,
+  reexportsOutside,
+} from "./names.ts";
 import { fit, MISMATCH, parametersOf } from "./overloads.ts";
 import type { Binding, Program, Scope, Space, Unit } from "./program.ts";
 import {
@@ -29,12 +38,13 @@ const MAX_OUTSIDE_NAME_CHARS = 120;
 /** `scope` is where the member is named, which decides the extensions in reach. */
 export function memberOf(receiver: Value, name: string, role: number, scope: Scope): Value {
   const target = concrete(receiver);
-  if (receiver.kind === "variable" && role === Role.Type && receiver.member === undefined) {
+  const { program } = scope.unit;
+  const isOpen = receiver.kind === "variable" && receiver.member === undefined;
+  if (isOpen && role === Role.Type && program.family.associatedTypes) {
     // An associated type is known only once the parameter is.
     const bound = settle(memberOf(target, name, role, scope), scope.unit);
     return variable(receiver.name, isFailure(bound) ? UNKNOWN : bound, name);
   }
-  const { program } = scope.unit;
   switch (target.kind) {
     case "object":
       return target.space.kind === "module" || target.space.kind === "namespace"
@@ -78,8 +88,10 @@ function ofObject(
   let last = target;
   let forwarded: Value | undefined;
   for (let step = 0, current = receiver; step < MAX_DEREFS; step++) {
-    const found = findInType(current, name, role, unit) ??
-      findExtension(current, name, role, scope);
+    const own = findInType(current, name, role, unit);
+    const found = own && !isOutOfReach(own, scope)
+      ? own
+      : findExtension(current, name, role, scope);
     if (found && !forwards(found)) return found;
     forwarded ??= found;
     const inner = derefMember && !last.static && findInType(current, derefMember, Role.Type, unit);
@@ -164,8 +176,25 @@ function isOnSide({ symbol, category, kind, flags }: Binding, target: ObjectValu
 function appliesTo(scope: Scope, target: ObjectValue): boolean {
   if (scope.kind !== ScopeKind.Extension || target.args.length === 0) return true;
   const extended = valueOf(scope.unit, scope.target, Role.Type);
-  return extended.kind !== "object" || extended.space !== target.space ||
-    fit(extended, target) >= 0;
+  if (extended.kind !== "object" || extended.space !== target.space) return true;
+  return extended.args.every((arg, i) =>
+    arg.kind === "variable" || fit(arg, target.args[i] ?? UNKNOWN) >= 0
+  );
+}
+
+/**
+ * An interface that the repository implements for a type from outside counts only where it is in
+ * scope, and not in its own methods, which forward to the type's own ones of the same name.
+ */
+function isOutOfReach(found: Value, scope: Scope): boolean {
+  if (found.kind !== "declared") return false;
+  return found.bindings.every(({ scope: holder, unit }) => {
+    if (unit.isPrelude || !holder.space?.isOutside || holder.bases.length === 0) return false;
+    const isInside = (inner?: Scope): boolean =>
+      inner === holder || inner !== undefined && isInside(inner.parent);
+    if (isInside(scope)) return holder.space.kind === "opaque";
+    return !basesOf(holder).some(({ space }) => space.isOutside || isInScope(space, scope));
+  });
 }
 
 /** Whether a wrapper's member only passes the call on to whatever the wrapper holds. */
@@ -217,9 +246,11 @@ function isInScope(space: Space, scope: Scope): boolean {
     other !== undefined && (other === space || other === space.parent);
   for (let outer: Scope | undefined = scope; outer; outer = outer.parent) {
     const tables = [outer.own, outer.space?.table].filter((table) => table?.wildcards.length);
-    const imported = tables.flatMap((table) => opened(table!, space.program));
+    const imported = tables.flatMap((table) => opened(table!, space.program))
+      .filter(({ binding }) => isVisible(binding, "scope", scope.unit));
     if (shows(outer.space) || imported.some(({ value }) => shows(value.space))) return true;
   }
+  if (projectImports(scope.unit).some(shows)) return true;
   const found = lookUp(scope, space.name, Role.Type);
   return found.kind === "declared" && found.bindings.some(({ body }) => body?.space === space);
 }

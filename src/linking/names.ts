@@ -53,8 +53,21 @@ function beyondFile(unit: Unit, name: string, role: number): Value | undefined {
   if (unit.isPrelude) return undefined;
   const shared = inTable(program.global.table, name, role, "scope", unit);
   if (shared) return shared;
+  for (const space of projectImports(unit)) {
+    const found = inSpace(space, name, role, unit);
+    if (found) return found;
+  }
   const module = role & Role.Type ? program.finder.global?.(name, unit.path) : undefined;
   return module === undefined ? inPrelude(program, name, role) : moduleAt(program, module);
+}
+
+export function projectImports({ program, path }: Unit): Space[] {
+  return (program.finder.projectImports?.(path) ?? []).flatMap((name) =>
+    name.split(".").reduce<Space | undefined>(
+      (space, part) => space?.children?.get(part),
+      program.global,
+    ) ?? []
+  );
 }
 
 function inScope(scope: Scope, name: string, role: number): Value | undefined {
@@ -168,7 +181,11 @@ export function follow(
   return definitions.length ? declared(definitions, receiver) : fallback;
 }
 
-function isVisible(binding: Binding, access: Access, asker: Unit): boolean {
+export function isVisible(binding: Binding, access: Access, asker: Unit): boolean {
+  if (binding.visibility === Visibility.Global && !binding.symbol) {
+    const { finder } = asker.program;
+    return finder.projectOf?.(binding.unit.path) === finder.projectOf?.(asker.path);
+  }
   if (binding.visibility === Visibility.Member) return access === "member";
   return binding.visibility !== Visibility.Included || includes(asker, binding.unit);
 }

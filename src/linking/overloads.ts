@@ -30,6 +30,10 @@ const FIT = {
   exact: 20,
 } as const;
 
+/** A file or folder that is named for a platform other than Linux. */
+export const OTHER_PLATFORM =
+  /(^|[/_-])(win(32|64|dows)?|darwin|macos|osx|\w*bsd|kqueue|solaris|plan9|wasm|wasi)[/._-]/i;
+
 export interface Choice {
   /** The signature that the arguments select. */
   signature: Binding;
@@ -49,11 +53,11 @@ export function chooseFunction(
   caller: Unit,
 ): Choice {
   const all = reached.bindings;
-  let best = all;
+  let best = highest(all, (binding) => precedence(binding, caller));
   let mismatched = false;
   if (all.length > 1 || caller.program.family.overloads) {
     const { typeArguments } = reached;
-    const counted = all.filter((binding) =>
+    const counted = best.filter((binding) =>
       takes(binding, argumentsFor(binding).length) &&
       (!typeArguments || binding.typeParameters.length >= typeArguments.length || all.length === 1)
     );
@@ -76,11 +80,21 @@ export function chooseFunction(
       !sameParameters(target, other)
   );
   const signature = best.find((binding) => binding.flags & Flag.Declaration) ?? target;
-  // Variants for another platform are rivals; functions of another program are not.
-  const rivals = variants.filter((other) =>
-    other !== target && (targets.includes(other) || other.flags & Flag.Inactive)
-  );
+  // A macro hides a function only in the configurations that define it.
+  const hidden = target.kind === "macro"
+    ? all.filter(({ kind, flags }) => kind === "function" && !(flags & Flag.Declaration))
+    : [];
+  const rivals = [...targets.slice(1), ...preferred(hidden, caller)];
   return { signature, target, rivals, tied, mismatched };
+}
+
+/** What decides before the arguments do. */
+function precedence({ kind, flags, scope }: Binding, caller: Unit): number {
+  if (kind === "macro") return flags & Flag.Inactive ? -1 : 1;
+  const isHidden = flags & Flag.Hidden && !scope.space?.scopes.some(({ unit }) => unit === caller);
+  if (isHidden) return -2;
+  // A type's own method comes before one that it has for an interface.
+  return scope.kind === ScopeKind.Extension && scope.bases.length > 0 ? -1 : 0;
 }
 
 /** Of several definitions of one thing, those that `user` most plausibly means. */
@@ -91,7 +105,7 @@ export function preferred(bindings: readonly Binding[], user: Unit): readonly Bi
     ({ flags }) => !(flags & Flag.Inactive),
     ({ unit }) => unit === user,
     ({ unit }) => includes(user, unit),
-    ({ scope }) => scope.kind !== ScopeKind.Extension || scope.bases.length === 0,
+    ({ unit }) => !OTHER_PLATFORM.test(unit.path),
     (binding) => sharesDeclaration(binding, user),
     ({ unit }) => sharedDepth(unit.path, user.path),
     ({ flags }) => !(flags & Flag.Test),
@@ -217,9 +231,11 @@ function score(binding: Binding, reached: Declared, args: readonly (() => Value)
 }
 
 function elementOf(value: Value): Value | undefined {
-  return value.kind === "object" && value.space.isOutside && value.space.name === "Array"
-    ? value.args[0]
-    : undefined;
+  return isPreludeType(value, "Array") ? (value as ObjectValue).args[0] : undefined;
+}
+
+function isPreludeType(value: Value, name: string): boolean {
+  return value.kind === "object" && value.space.isOutside && value.space.name === name;
 }
 
 export function fit(parameter: Value, given: Value): number {
@@ -239,7 +255,8 @@ export function fit(parameter: Value, given: Value): number {
     case "union":
       return Math.max(...parameter.options.map((option) => fit(option, argument)));
     case "variable":
-      if (argument.kind === "nothing") return FIT.possible;
+      // A literal that takes its type from the parameter gives a type parameter nothing to go on.
+      if (argument.kind === "nothing" || isPreludeType(argument, "Untyped")) return FIT.possible;
       return fit(parameter.bound, argument) === MISMATCH ? MISMATCH : FIT.generic;
     case "function":
       return fitFunction(parameter, argument);

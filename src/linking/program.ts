@@ -197,6 +197,7 @@ export class Binding {
   readonly category: Category;
   readonly scope: Scope;
   parameters: readonly Value[] | undefined;
+  isSettling = false;
   #typeParameters: string[] | undefined;
 
   constructor(readonly unit: Unit, row: number) {

@@ -1,10 +1,10 @@
 /** Turns a file's calls, references and imports into edges. */
 import type { Expr } from "../extraction/expressions.ts";
 import { Flag, Op, Role, SiteKind } from "../extraction/facts.ts";
-import { type Edge, type EdgeKind, NO_TARGET, type Outcome } from "../graph/edges.ts";
+import { type Edge, type EdgeKind, NO_TARGET, type Outcome, SUPER } from "../graph/edges.ts";
 import { type Callee, calleesOf, leavesRepository } from "./calls.ts";
 import { evaluate, narrow } from "./evaluate.ts";
-import { bodiesOf, preferred } from "./overloads.ts";
+import { bodiesOf, OTHER_PLATFORM, preferred } from "./overloads.ts";
 import type { Binding, Unit } from "./program.ts";
 import { concrete, type Declared, isFailure, optionsOf, type Value } from "./values.ts";
 
@@ -61,8 +61,15 @@ function callLeads(unit: Unit, call: Expr): Lead[] {
   // What a variable holds matters only if it is a definition of the repository.
   if (viaHolder && distinct.some(({ to }) => to >= 0)) return distinct.filter(({ to }) => to >= 0);
   return distinct.map((lead) => {
-    if (lead.to >= 0) return lead;
-    const outcome = op[callee] === Op.Local && lead.outcome !== "outside" ? "local" : lead.outcome;
+    if (lead.to >= 0) {
+      return op[callee] === Op.Member && op[a[callee]] === Op.Super
+        ? { ...lead, label: SUPER }
+        : lead;
+    }
+    const outcome =
+      op[callee] === Op.Local && (lead.outcome === "unknown" || lead.outcome === "unbound")
+        ? "local"
+        : lead.outcome;
     return { ...lead, outcome, label: lead.label || textOf(unit, callee) };
   });
 }
@@ -80,10 +87,18 @@ function calleeLeads(
       if (leavesRepository(callee)) return [unresolved("unbound")];
       const sure = isIndirect ? "inferred" : confidenceOf(unit, expr, callee.reached);
       const guesses = rivals.filter((rival) => !rival.unit.isPrelude);
-      return [leadTo(target, tied ? "guess" : sure), ...guesses.map((one) => leadTo(one, "guess"))];
+      return [
+        leadTo(target, tied || isDoubtful(target) ? "guess" : sure),
+        ...guesses.map((one) => leadTo(one, "guess")),
+      ];
     }
     case "holder":
-      return [leadTo(callee.binding, confidenceOf(unit, expr, callee.reached))];
+      return [
+        leadTo(
+          callee.binding,
+          isDoubtful(callee.binding) ? "guess" : confidenceOf(unit, expr, callee.reached),
+        ),
+      ];
     case "constructor": {
       const { binding } = callee.type.space;
       if (!binding) return [unresolved("unknown")];
@@ -100,6 +115,17 @@ function calleeLeads(
     case "value":
       return [failureLead(unit, expr, callee.value)];
   }
+}
+
+/** A macro for another platform, or a prototype with no body, usually stands for a library's function. */
+function isDoubtful({ unit, kind, flags }: Binding): boolean {
+  if (!unit.program.family.includes) return false;
+  const isMacro = kind === "macro" || kind === "constant";
+  return Boolean(
+    isMacro
+      ? flags & Flag.Inactive || OTHER_PLATFORM.test(unit.path)
+      : kind === "function" && flags & Flag.Declaration,
+  );
 }
 
 function referenceLeads(unit: Unit, expr: Expr): Lead[] {
@@ -185,7 +211,11 @@ function unresolved(outcome: Outcome, label = ""): Lead {
 }
 
 function failureLead(unit: Unit, expr: Expr, value: Value): Lead {
-  if (value.kind === "object") return unresolved("outside", value.static ? value.space.name : "");
+  if (value.kind === "object") {
+    return value.static && value.space.name
+      ? unresolved("imported", value.space.name)
+      : unresolved("outside");
+  }
   if (!isFailure(value)) return unresolved("local");
   const mayBeGlobal = value.kind === "unbound" && unit.program.family.looseGlobals &&
     !isQualified(unit, expr);

@@ -234,7 +234,13 @@ function declare(node: Node, x: Extractor): void {
   for (const declarator of declarators) {
     const { name, isCallback, initializer = node.get("value") ?? node.get("default_value") } =
       declarator;
-    const type = isCallback ? x.expr.function([], base, 0, true) : base;
+    // Indexing an array of containers gives a container, not what that holds.
+    const isNested = declarator.isArray && typeNode?.text.endsWith(">");
+    const type = isCallback
+      ? x.expr.function([], base, 0, true)
+      : isNested
+      ? x.expr.builtin("array", base)
+      : base;
     const read = () => {
       const value = initialize(type, typeNode, { ...declarator, initializer }, x);
       return type || value;

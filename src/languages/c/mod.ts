@@ -4,7 +4,7 @@ import { directoryOf, joinPath, nameOf, nearest } from "../../paths.ts";
 import type { Family, Language, ModuleFinder, Project } from "../language.ts";
 import { definitionRules } from "./definitions.ts";
 import { PRELUDE } from "./prelude.ts";
-import { preprocess, preprocessorRules } from "./preprocessor.ts";
+import { defineMacros, preprocess, preprocessorRules } from "./preprocessor.ts";
 import { expressionRules } from "./rules.ts";
 
 const family: Family = {
@@ -16,6 +16,7 @@ const family: Family = {
   overloads: true,
   implicitConversions: true,
   includes: true,
+  argumentLookup: true,
   callableTypes: true,
 };
 
@@ -29,6 +30,10 @@ export const c: Language = {
   claims: (text) => !CPP_ONLY.test(text),
   family,
   prepare: preprocess,
+  read: (root, x) => {
+    defineMacros(root, x);
+    x.visitChildren(root);
+  },
   rules: { ...definitionRules, ...expressionRules, ...preprocessorRules },
   roles: [[Role.Type, "struct", "enum", "type"]],
 };

@@ -1,9 +1,9 @@
 /** The preprocessor: includes, macro definitions, and the macros that get in the parser's way. */
-import { UNKNOWN } from "../../extraction/expressions.ts";
+import { type Expr, UNKNOWN } from "../../extraction/expressions.ts";
 import type { Extractor } from "../../extraction/extractor.ts";
 import { SiteKind, Visibility } from "../../extraction/facts.ts";
-import { blank } from "../../extraction/syntax.ts";
-import { each, ignore } from "../common.ts";
+import { blank, Node } from "../../extraction/syntax.ts";
+import { ignore } from "../common.ts";
 import { flattenConditionals } from "../conditionals.ts";
 import type { Rules } from "../language.ts";
 
@@ -22,7 +22,7 @@ const ATTRIBUTE_MACROS = [
     .raw`(\b(?:class|struct)[ \t]+)(${MACRO}(?:${ARGUMENTS})?)(?=\s+${WORD}\s*(?:final\b|[{:]))`,
   // `EXPORT int name(`
   String
-    .raw`(^[ \t]*${SPECIFIERS})((?:${MACRO}\s+){1,3})(?=(?:const\s+)?${WORD}(?:<[^;(){}]*>)?[\s*&]+[\w:~*])`,
+    .raw`(^[ \t]*${SPECIFIERS})((?:${MACRO}\s+){1,3})(?=(?:const\s+)?${WORD}(?:<[^;(){}]*>)?[\s*&]+(?:[\w:~*]|\(\w+\) ?\())`,
   // `int CALLCONV name(`
   String
     .raw`(^[ \t]*${SPECIFIERS}(?:const\s+)?(?!return\b|else\b|const\b|struct\b|new\b|case\b|static\b|extern\b|inline\b|virtual\b|friend\b|explicit\b|constexpr\b)[a-z]\w*[ \t*]+)(${MACRO})(?=\s+${WORD}\()`,
@@ -37,6 +37,17 @@ const ATTRIBUTE_MACROS = [
 /** `PUBLIC(type) name(`, where the macro decorates the result type. */
 const WRAPPED_TYPE = new RegExp(String.raw`^(${MACRO}\()([\w \t*]+)\)(?=[ \t]+\*?\w+\()`, "gm");
 
+const LITERAL = String.raw`"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|\/\/.*|\/\*[^]*?\*\/`;
+
+/**
+ * A `#define` with its name, parameters and body; or a literal or comment, which cannot hold one.
+ * A body need not be an expression, so definitions are kept from the parser.
+ */
+const DEFINITION = new RegExp(
+  String.raw`^[ \t]*#[ \t]*define[ \t]+(\w+)(\([^)]*\))?((?:\\\n|${LITERAL}|.)*)|${LITERAL}`,
+  "gm",
+);
+
 export function preprocess(text: string, x: Extractor): string {
   const isDefined = (name: string) =>
     name === "__cplusplus"
@@ -47,8 +58,12 @@ export function preprocess(text: string, x: Extractor): string {
   return ATTRIBUTE_MACROS
     .reduce(
       (code, pattern) => code.replace(pattern, (_, kept, macro) => kept + blank(macro)),
-      flattenConditionals(text, x, isDefined),
+      flattenConditionals(text, x, isDefined).replace(
+        DEFINITION,
+        (whole, name) => name ? blank(whole) : whole,
+      ),
     )
+    .replace(/(?<=\bva_arg\([\w>.*-]+)(,[\w *]+)(?=\))/g, blank)
     .replace(WRAPPED_TYPE, (_, macro, type) => `${blank(macro)}${type} `);
 }
 
@@ -64,33 +79,35 @@ export const preprocessorRules: Rules = {
       x.import(undefined, x.expr.module(path.text), path);
     }
   },
-  ...each("preproc_def preproc_function_def", (node, x) => {
-    const [name, body] = [node.get("name"), node.get("value")];
-    const isFunction = node.type === "preproc_function_def";
-    if (!name || !isFunction && !body) return;
-    const parameters = node.items("parameters").map(({ text }) => text);
-    const kind = isFunction ? "macro" : "constant";
-    x.within(
-      0,
-      () =>
-        x.define({ node, name, kind, scope: 0, visibility: Visibility.Included }, () => {
-          if (!body) return UNKNOWN;
-          // A body need not be an expression, so its calls are found by their shape alone.
-          x.regions.push({ kind: "unparsed", start: body.start, end: body.end });
-          const code = body.text.replace(/"(\\.|[^"\\\n])*"|\/\/.*/g, blank);
-          for (
-            const { 0: text, index } of code.matchAll(/(?<![\w.#]|->|::|## )[A-Za-z_]\w*(?=\s*\()/g)
-          ) {
-            if (KEYWORD.test(text) || parameters.includes(text) || text === name.text) continue;
-            x.sites.add(SiteKind.Call, x.expr.call(x.expr.name(text)), {
-              start: body.start + index,
-              text,
-            });
-          }
-          const alias = isFunction ? undefined : /^[A-Za-z_]\w*(?=\s*$)/.exec(code)?.[0];
-          return alias ? x.sites.refer(x.expr.name(alias), body, alias) : UNKNOWN;
-        }),
-    );
-  }),
   preproc_call: ignore,
 };
+
+export function defineMacros({ source }: Node, x: Extractor): void {
+  const span = (start: number, length: number) =>
+    new Node("", null, start, start + length, [], source);
+  for (const { 0: whole, 1: label, 2: parameters, 3: text, index } of source.matchAll(DEFINITION)) {
+    if (!label || !parameters && !text.trim()) continue;
+    const bodyStart = index + whole.length - text.length;
+    const name = span(bodyStart - (parameters?.length ?? 0) - label.length, label.length);
+    const own = [label, ...parameters?.match(/\w+/g) ?? []];
+    const kind = parameters ? "macro" : "constant";
+    x.define(
+      { node: span(index, whole.length), name, kind, visibility: Visibility.Included },
+      () => readMacroBody(span(bodyStart, text.length), own, x),
+    );
+  }
+}
+
+/** Finds the names in a body by their shape alone. `own` are the macro's name and parameters. */
+function readMacroBody(body: Node, own: readonly string[], x: Extractor): Expr {
+  x.regions.push({ kind: "unparsed", start: body.start, end: body.end });
+  const code = body.text.replace(new RegExp(LITERAL, "g"), blank);
+  for (const { 0: text, index } of code.matchAll(/(?<![\w.#]|->|::|## )[A-Za-z_]\w*(?=\s*\()/g)) {
+    if (KEYWORD.test(text) || own.includes(text)) continue;
+    x.sites.add(SiteKind.Call, x.expr.call(x.expr.name(text)), { start: body.start + index, text });
+  }
+  const alias = code.trim();
+  return /^[A-Za-z_]\w*$/.test(alias) && !own.includes(alias)
+    ? x.sites.refer(x.expr.name(alias), body, alias)
+    : UNKNOWN;
+}

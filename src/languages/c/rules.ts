@@ -121,5 +121,7 @@ export const expressionRules: Rules = {
 /** An operator that a class may overload. On a pointer or array it gives the type itself. */
 function through(operator: string, operand: Expr, x: Extractor): Expr {
   const isPlain = x.language.name === "c" || x.expr.table.op[operand] === Op.Self;
-  return isPlain ? operand : x.expr.overloaded(operand, operator);
+  return isPlain
+    ? operand
+    : x.expr.overloaded(operand, operator, operator === "operator[]" ? [UNKNOWN] : []);
 }

@@ -11,6 +11,7 @@ export interface Declarator {
   /** It is a pointer to a function. */
   isCallback: boolean;
   isIndirect: boolean;
+  isArray: boolean;
   initializer: Node | undefined;
 }
 
@@ -20,12 +21,14 @@ export function declaratorOf(node: Node | undefined): Declarator {
     function: undefined,
     isCallback: false,
     isIndirect: false,
+    isArray: false,
     initializer: node?.get("value"),
   };
   while (node?.type.endsWith("_declarator")) {
     if (node.type === "function_declarator") result.function = node;
     else if (/pointer|reference|array/.test(node.type)) {
       result.isIndirect = true;
+      result.isArray ||= node.type === "array_declarator";
       result.isCallback ||= result.function !== undefined;
       result.function = undefined;
     }

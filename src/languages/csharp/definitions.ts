@@ -1,7 +1,7 @@
 /** C# namespaces, types and members. */
 import { type Expr, NOTHING, UNKNOWN } from "../../extraction/expressions.ts";
 import type { Definition, Extractor, Signature } from "../../extraction/extractor.ts";
-import { Flag, type Kind, Special, Visibility } from "../../extraction/facts.ts";
+import { Flag, type Kind, KINDS, Special, Visibility } from "../../extraction/facts.ts";
 import type { Node } from "../../extraction/syntax.ts";
 import { basesOf, declareTyped, each } from "../common.ts";
 import type { Rules } from "../language.ts";
@@ -145,9 +145,13 @@ function defineMethod(node: Node, definition: Definition | undefined, x: Extract
   if (first && /\bthis\b/.test(first.before(first.get("type")))) {
     definition.flags! |= Flag.Extension;
   }
+  const isOpen = node.findAll("modifier").some(({ text }) =>
+    /public|protected|internal/.test(text)
+  );
+  if (!isOpen && KINDS[x.facts.symbols.kind[x.symbol]] !== "interface") {
+    definition.flags! |= Flag.Hidden | Flag.Private;
+  }
   if (!body && definition.flags! & Flag.Partial) definition.flags! |= Flag.Declaration;
-  // An explicit implementation is reached only through its interface.
-  if (node.find("explicit_interface_specifier")) definition.flags! |= Flag.Inactive;
   x.defineFunction(definition, (signature) => {
     x.visitAll(node.findAll("attribute_list"));
     readTypeParameters(node, x);
@@ -220,7 +224,12 @@ const PREDEFINED = new Map(Object.entries({
   bool: "_bool",
   char: "_char",
   long: "_long",
-  ulong: "_long",
+  ulong: "_ulong",
+  uint: "_uint",
+  short: "_short",
+  ushort: "_ushort",
+  byte: "_byte",
+  sbyte: "_sbyte",
   float: "_float",
   double: "_double",
   decimal: "_decimal",

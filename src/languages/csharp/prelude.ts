@@ -7,6 +7,8 @@ class Object {
   string ToString(); bool Equals(params object[] others); int GetHashCode(); Type GetType();
   bool ReferenceEquals(object a, object b);
 }
+class _byte : _short, _ushort {} class _sbyte : _short {} class _short : _int {}
+class _ushort : _int, _uint {} class _uint : _long, _ulong {} class _ulong : _float, _decimal {}
 class _char : _int {} class _int : _long, Nullable<int> {} class _long : _float, _decimal, Nullable<long> {}
 class _float : _double {} class _double {} class _decimal {} class _bool : Nullable<bool> {}
 class Nullable<T> { T Value; T GetValueOrDefault(); }
@@ -47,7 +49,8 @@ class IQueryable<T> : IEnumerable<T> {} class IAsyncEnumerable<T> : IEnumerable<
 class IReadOnlyList<T> : IReadOnlyCollection<T> { T this[int i] { get; } }
 class IList<T> : ICollection<T>, IReadOnlyList<T> {}
 class ReadOnlySpan<T> { T Item; T this[int i] { get; } } class Span<T> : ReadOnlySpan<T> {}
-class Array<T> : IList<T>, Span<T> { int Length; }
+class Array<T> : IList<T>, Span<T> { int Length; Span<T> AsSpan(params int[] range); }
+class Untyped<T> : Array<T> {}
 class Array { static T[] Empty<T>(); }
 class Enumerable { static IEnumerable<T> Empty<T>(); static IEnumerable<int> Range(int a, int b); }
 class List<T> : IList<T> { void Add(T item); void ForEach(Action<T> f); T Find(Func<T, bool> f); }

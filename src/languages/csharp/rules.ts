@@ -106,6 +106,11 @@ export const expressionRules: Rules = {
   },
   implicit_array_creation_expression: (node, x) =>
     x.expr.builtin("Array", x.visitAll(node.last?.children ?? [])[0] ?? UNKNOWN),
+  // The grammar reads `[a, b]` as an element binding when nothing stands before it.
+  ...each(
+    "collection_expression element_binding_expression",
+    (node, x) => x.expr.builtin("Untyped", x.visitAll(node.children)[0] ?? UNKNOWN),
+  ),
   assignment_expression: (node, x) => {
     const target = x.visit(node.first);
     x.visit(node.children[1], target);

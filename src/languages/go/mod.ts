@@ -13,6 +13,7 @@ type string struct {}
 type int struct {}
 type error interface { Error() string }
 func append[T any](list T, items ...any) T
+func OnceValue[T any](f func() T) func() T
 func len(value any) int
 func panic(value any)
 `;

@@ -80,7 +80,7 @@ export const definitionRules: Rules = {
 
 function describe(node: Node, kind: Kind, name = node.get("name")): Definition | undefined {
   const modifiers = node.find("modifiers")?.text ?? "";
-  const flags = (/\bprivate\b/.test(modifiers) ? Flag.Private : 0) |
+  const flags = (/\bprivate\b/.test(modifiers) ? Flag.Private | Flag.Hidden : 0) |
     (/\bstatic\b/.test(modifiers) ? Flag.Static : 0) |
     (TEST_ANNOTATION.test(modifiers) ? Flag.Test : 0) |
     (ENTRY_ANNOTATION.test(modifiers) || name?.text === "main" ? Flag.Entry : 0);

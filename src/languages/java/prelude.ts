@@ -56,6 +56,7 @@ class Collection<T> extends Iterable<T> {
 class List<T> extends Collection<T> {
   static <T> List<T> of(T... items); static <T> List<T> copyOf(Iterable<T> items);
   T get(int i); T remove(Object key); List<T> subList(int a, int b); void sort(Comparator<T> f);
+  void replaceAll(UnaryOperator<T> f);
 }
 class Set<T> extends Collection<T> { static <T> Set<T> of(T... items); }
 class Queue<T> extends Collection<T> {} class Deque<T> extends Queue<T> {} class ArrayDeque<T> extends Deque<T> {}

@@ -27,7 +27,7 @@ export const definitionRules: Rules = {
     })),
 };
 
-export function isFunction(node: Node | undefined): node is Node {
+export function isFunction(node: Node | undefined): boolean {
   return node?.type === "arrow_function" || node?.type === "function_expression" ||
     node?.type === "generator_function";
 }
@@ -141,7 +141,7 @@ export function defineValue(
   annotation?: Node,
 ): Expr {
   const inner = unwrap(value);
-  if (isFunction(inner)) {
+  if (inner && isFunction(inner)) {
     const kind = definition.kind === "field" ? "method" : "function";
     return defineFunction({ ...definition, kind }, inner, x, annotation);
   }

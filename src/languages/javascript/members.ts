@@ -111,9 +111,13 @@ export function readProperties(
 ): void {
   for (const member of node.children) {
     x.within(x.scope, () => {
+      const isMethod = member.type === "method_definition" && member.first?.start === member.start;
+      if (isMethod) {
+        return readPair(member, x, expected && x.expr.member(expected, unquote(member.first!)));
+      }
       if (member.type === "method_definition") return readMember(member, [], x, node);
       const { first: key, last: value } = member;
-      if (!isFunction(value) || value.type === "arrow_function") Object.assign(x, outer);
+      if (!isFunction(value) || value!.type === "arrow_function") Object.assign(x, outer);
       if (member.type === "shorthand_property_identifier") {
         x.bind(member.text, x.identifier(member), MEMBER);
       } else if (member.type === "spread_element") {
@@ -128,8 +132,8 @@ export function readProperties(
 }
 
 function readPair(pair: Node, x: Extractor, expected: Expr): void {
-  const [name, value] = [pair.first!, pair.last!];
-  if (isFunction(value)) {
+  const [name, value] = [pair.first!, pair.type === "pair" ? pair.last! : pair];
+  if (value === pair || isFunction(value)) {
     x.defineFunction(
       { node: pair, name, label: unquote(name), kind: "method", ...MEMBER },
       (signature) => {

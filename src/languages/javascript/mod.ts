@@ -1,4 +1,5 @@
 /** JavaScript and TypeScript: one set of rules over three grammars. */
+import { UNKNOWN } from "../../extraction/expressions.ts";
 import { Role } from "../../extraction/facts.ts";
 import { blank } from "../../extraction/syntax.ts";
 import { lambdaOutline } from "../common.ts";
@@ -27,7 +28,10 @@ export const javascript: Language = {
   family,
   rules: { ...expressionRules, ...definitionRules, ...importRules, ...typeRules },
   deferredArguments: (node, x) =>
-    isFunction(node) ? lambdaOutline(x, parametersOf(node).length) : undefined,
+    isFunction(node) ? lambdaOutline(x, parametersOf(node).length) : node.type === "object" &&
+        node.children.some(({ last, type }) => type === "method_definition" || isFunction(last))
+      ? UNKNOWN
+      : undefined,
   roles: [[Role.Type, "interface", "type"], [
     Role.Any,
     "function",

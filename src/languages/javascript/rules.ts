@@ -7,7 +7,6 @@ import {
   block,
   branch,
   each,
-  identifier,
   ignore,
   lastChild,
   literal,
@@ -72,7 +71,11 @@ export const expressionRules: Rules = {
     ),
   return_statement: returns,
 
-  identifier,
+  // A project adds its own globals to the interface `Window`.
+  identifier: (node, x) =>
+    node.text === "window" && !x.locals.find("window")
+      ? x.expr.instance(x.expr.name("Window"))
+      : x.identifier(node),
   this: self,
   super: superclass,
   member_expression: (node, x) => {
@@ -159,11 +162,15 @@ function call(node: Node, x: Extractor): Expr {
     extendPrototype(prototypeOwner(args[0])!, args[1], x);
     return UNKNOWN;
   }
+  // The grammar reads `await f<T>()` as a call of `await f`.
+  if (callee.type === "await_expression") {
+    return awaited(x.call(withTypeArguments(node, x, callee.first), callee.first!, args), x);
+  }
   return x.call(withTypeArguments(node, x), callee, args);
 }
 
-function withTypeArguments(node: Node, x: Extractor): Expr {
-  const callee = x.visit(node.first);
+function withTypeArguments(node: Node, x: Extractor, name = node.first): Expr {
+  const callee = x.visit(name);
   return x.expr.apply(callee, node.items("type_arguments").map((type) => typeOf(type, x)));
 }
 
@@ -195,7 +202,8 @@ function assignMember(node: Node, left: Node, right: Node, x: Extractor): Expr {
   }
   const member = { node, name, visibility: Visibility.Member };
   const owner = prototypeOwner(object);
-  const isPlainObject = object.type === "identifier" && !x.inFunction;
+  const isPlainObject = object.type === "identifier" && !x.inFunction && isFunction(right) &&
+    x.facts.symbols.name.includes(x.strings.intern(object.text));
   if (isFunction(right) && (owner || isPlainObject)) {
     const target = x.visit(owner ?? object);
     const qualifier = (owner ?? object).text;

@@ -6,6 +6,7 @@ import type { Node } from "../../extraction/syntax.ts";
 import { basesOf, each } from "../common.ts";
 import type { Rules } from "../language.ts";
 import { flagsOf } from "./configuration.ts";
+import { typeInMacro } from "./macros.ts";
 import { AT_PATH, DECLARED } from "./modules.ts";
 import { bindPattern } from "./rules.ts";
 import { genericsOf, pathOf, typeOf } from "./types.ts";
@@ -86,7 +87,7 @@ export const itemRules: Rules = {
     x.define(definition, () => {
       const type = typeOf(node.get("type"), x);
       x.visit(node.get("value"), type);
-      return type;
+      return typeInMacro(type, x);
     });
   }),
   mod_item: readModule,

@@ -8,7 +8,15 @@ import { readItems } from "./items.ts";
 
 /** Each level parses the text of all those inside it again. */
 const MAX_NESTING = 8;
-let nesting = 0;
+/** The names of the macros whose arguments are being read, outermost first. */
+const enclosing: string[] = [];
+
+/** `thread_local!` and its like declare a key to a value, under the value's type. */
+export function typeInMacro(type: Expr, x: Extractor): Expr {
+  const macro = enclosing.at(-1) ?? "";
+  if (macro.endsWith("thread_local")) return x.expr.builtin("LocalKey", type);
+  return macro.endsWith("_local") ? UNKNOWN : type;
+}
 
 export function readMacro(node: Node, x: Extractor): Expr {
   const path = node.get("macro");
@@ -19,7 +27,7 @@ export function readMacro(node: Node, x: Extractor): Expr {
   x.sites.add(SiteKind.Call, x.expr.call(x.expr.name(`${name}!`)), nameNode);
   // Literals alone need no parse.
   const isPlain = tokens.children.every(({ type }) => type.endsWith("_literal"));
-  const values = isPlain ? [] : x.flagged(flagsOfMacro(name), () => readArguments(tokens, x));
+  const values = isPlain ? [] : x.flagged(flagsOfMacro(name), () => readArguments(name, tokens, x));
   const [first = UNKNOWN] = values;
   if (name === "vec") return x.expr.builtin("Vec", first);
   if (name === "format") return x.expr.builtin("String");
@@ -35,9 +43,9 @@ export function readMacro(node: Node, x: Extractor): Expr {
   );
 }
 
-function readArguments(tokens: Node, x: Extractor): Expr[] {
+function readArguments(name: string, tokens: Node, x: Extractor): Expr[] {
   const { start, end } = tokens;
-  if (nesting >= MAX_NESTING) {
+  if (enclosing.length >= MAX_NESTING) {
     x.regions.push({ kind: "unparsed", start, end });
     return [];
   }
@@ -53,13 +61,13 @@ function readArguments(tokens: Node, x: Extractor): Expr[] {
   const outer = parsed.root.first?.type === "expression_statement"
     ? parsed.root.first.first
     : parsed.root;
-  nesting++;
+  enclosing.push(name);
   try {
     if (outer?.type === "array_expression") return x.visitAll(outer.children);
     const read = () => [readItems(outer?.children ?? [], x)];
     return x.inFunction && parsed.root.text.includes("=>") ? x.locals.block(read) : read();
   } finally {
-    nesting--;
+    enclosing.pop();
   }
 }
 

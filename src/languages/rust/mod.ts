@@ -16,6 +16,7 @@ export const rust: Language = {
     modules: rustModules,
     closedModules: true,
     callableTypes: true,
+    associatedTypes: true,
     topType: "Any",
     derefMember: "Target",
   },

@@ -40,7 +40,7 @@ export function rustModules(project: Project): ModuleFinder {
     }
     if (!specifier.startsWith(DECLARED)) return undefined;
     const bases = [withoutExtension(from), directoryOf(from)];
-    if (CRATE_ROOT.test(from)) bases.reverse();
+    if (/^(mod|lib|main)\.rs$/.test(nameOf(from))) bases.reverse();
     return bases.map((base) => joinPath(base, specifier.slice(DECLARED.length)))
       .flatMap((stem) => [`${stem}.rs`, `${stem}/mod.rs`])
       .find((path) => path !== from && project.hasFile(path));

@@ -4,7 +4,8 @@ trait Any {
     fn clone(&self) -> Self; fn to_owned(&self) -> Self; fn default() -> Self;
     fn borrow(&self) -> Self; fn borrow_mut(&self) -> Self; fn deref(&self) -> Self;
     fn deref_mut(&self) -> Self; fn as_ref(&self) -> Self; fn as_mut(&self) -> Self;
-    fn by_ref(&self) -> Self; fn from(value: _) -> Self; fn to_string(&self) -> String;
+    fn by_ref(&self) -> Self; fn project(self) -> Self;
+    fn from(value: _) -> Self; fn to_string(&self) -> String;
     fn into(self) -> _; fn try_into(self) -> _; fn eq(&self); fn cmp(&self); fn fmt(&self);
 }
 struct Number; struct String;
@@ -95,7 +96,7 @@ struct Arc<T>;
 impl<T> Arc<T> {
     type Target = T;
     fn new(value: T) -> Arc<T>; fn clone(&self) -> Arc<T>; fn as_ref(self) -> T;
-    fn downgrade(value: Arc<T>) -> Weak<T>;
+    fn downgrade(value: Arc<T>) -> Weak<T>; fn from_raw(value: T) -> Arc<T>; fn into_raw(value: Arc<T>) -> T;
 }
 type Rc<T> = Arc<T>;
 struct Weak<T>;
@@ -105,7 +106,7 @@ impl<T> Pin<T> {
     type Target = T;
     fn new(value: T) -> Pin<T>; fn new_unchecked(value: T) -> Pin<T>; fn as_mut(self) -> Self;
     fn as_ref(self) -> Self; fn get_mut(self) -> T; fn get_ref(self) -> T; fn get_unchecked_mut(self) -> T;
-    fn project(self) -> T; fn set(self);
+    fn into_inner(pin: Pin<T>) -> T; fn set(self);
 }
 struct Guard<T>;
 impl<T> Guard<T> {
@@ -140,6 +141,10 @@ impl<T> NonNull<T> {
     fn new(value: T) -> Option<NonNull<T>>; fn new_unchecked(value: T) -> NonNull<T>; fn from(value: T) -> NonNull<T>;
     fn as_ref(self) -> T; fn as_mut(self) -> T; fn as_ptr(self) -> T; fn cast<U>(self) -> NonNull<U>;
 }
+struct AtomicPtr<T>;
+impl<T> AtomicPtr<T> { fn load(self) -> T; fn swap(self) -> T; }
+struct MaybeUninit<T>;
+impl<T> MaybeUninit<T> { fn assume_init(self) -> T; fn as_ptr(self) -> T; fn as_mut_ptr(self) -> T; }
 struct LocalKey<T>;
 impl<T> LocalKey<T> {
     fn with<R>(self, f: fn(T) -> R) -> R; fn try_with<R>(self, f: fn(T) -> R) -> Result<R>;

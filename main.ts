@@ -1,0 +1,4 @@
+/** The command line and the HTTP server. `deno task repograph` starts this in the sandbox. */
+import { runCommandLine } from "./src/cli/program.ts";
+
+Deno.exitCode = await runCommandLine(Deno.args);

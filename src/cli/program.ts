@@ -1,0 +1,99 @@
+/** The command line: a command for each operation that has one, and those that serve or stream. */
+import { Command, CommanderError, Option } from "commander";
+import { asServiceError } from "../errors.ts";
+import { OPERATIONS } from "../operations/mod.ts";
+import { baseType, fromText, type Operation, validate } from "../operations/operation.ts";
+import { type Call, Service } from "../operations/service.ts";
+import type { Role } from "../operations/access.ts";
+import { readSettings } from "../settings.ts";
+import { VERSION } from "../version.ts";
+import { print, printLines, progressBar, readInput } from "./terminal.ts";
+
+const BAD_USAGE = 2;
+
+/** Returns the exit code. */
+export async function runCommandLine(args: string[]): Promise<number> {
+  const program = new Command("repograph")
+    .description(
+      "A code graph for agents: the source that a task needs, and callers that can be trusted.",
+    )
+    .version(VERSION)
+    .option("--repo <dir>", "The repository (default: the work tree around the current directory)")
+    .option("--json", "Print the result as JSON")
+    .configureHelp({ showGlobalOptions: true })
+    .exitOverride();
+
+  async function withService(role: Role, use: (service: Service) => Promise<void>): Promise<void> {
+    const service = new Service(readSettings(program.opts().repo), role);
+    try {
+      await use(service);
+    } finally {
+      await service.close();
+    }
+  }
+  const withCall = (use: (call: Call) => Promise<void>) =>
+    withService("command", (service) => use(service.call(service.settings.tenant, progressBar())));
+
+  for (const operation of OPERATIONS.filter(({ command }) => command)) {
+    const command = addCommand(program, operation);
+    command.action(() => withCall((call) => runOperation(operation, command, call)));
+  }
+  program.command("export")
+    .description("Print the graph, one record a line")
+    .addOption(new Option("--format <format>", "The format").choices(["jsonl"]).default("jsonl"))
+    .action(() =>
+      withCall(async (call) => {
+        const { exportRecords } = await import("../graph/export.ts");
+        await call.read(undefined, ({ graph }) =>
+          printLines(exportRecords(graph).map((record) => JSON.stringify(record))));
+      })
+    );
+  const serve = () =>
+    withService("http", async (service) => {
+      const { serve } = await import("../http/server.ts");
+      await serve(service);
+    });
+  program.command("serve").description("Serve the REST API on loopback (also with no command)")
+    .action(serve);
+  program.command("mcp").description("Serve MCP on stdin and stdout").action(() =>
+    withService("mcp", async (service) => (await import("../mcp/server.ts")).serveMcp(service))
+  );
+
+  try {
+    const isBare = args.every((arg, i) => arg.startsWith("--repo") || args[i - 1] === "--repo");
+    await program.parseAsync(isBare ? [...args, "serve"] : args, { from: "user" });
+    return 0;
+  } catch (cause) {
+    if (cause instanceof CommanderError) return cause.exitCode && BAD_USAGE;
+    // Whoever reads the output, such as `head`, has seen enough.
+    if (cause instanceof Deno.errors.BrokenPipe) return 0;
+    const error = asServiceError(cause);
+    console.error(`repograph: ${error.message}`);
+    return error.exitCode;
+  }
+}
+
+function addCommand(program: Command, { command: spec, summary, input }: Operation): Command {
+  const command = program.command(spec!.name).description(summary);
+  for (const [name, schema] of Object.entries(input.shape)) {
+    const help = schema.description ?? "";
+    if (name === spec!.argument) command.argument(`<${name}...>`, `${help}; - reads it from stdin`);
+    else if (baseType(schema) === "boolean") command.option(`--${name}`, help);
+    else if (name !== "repo_path") {
+      command.option(`--${name} <value>`, help, schema.safeParse(undefined).data);
+    }
+  }
+  return command;
+}
+
+async function runOperation(operation: Operation, command: Command, call: Call): Promise<void> {
+  const { argument } = operation.command!;
+  const words = command.args.join(" ");
+  const values = {
+    ...command.opts(),
+    ...argument && { [argument]: words === "-" ? await readInput() : words },
+    repo_path: call.service.settings.workspace,
+  };
+  const output = await operation.run(validate(operation, fromText(operation, values)), call);
+  await print(command.optsWithGlobals().json ? JSON.stringify(output) : operation.render!(output));
+}

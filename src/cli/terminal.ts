@@ -1,0 +1,50 @@
+/** Standard input and output. */
+import type { Progress } from "../indexing/update.ts";
+import { decode } from "../indexing/text.ts";
+
+const BAR_WIDTH = 30;
+const REDRAW_MS = 80;
+const LINES_PER_WRITE = 5000;
+const encoder = new TextEncoder();
+
+export async function readInput(): Promise<string> {
+  return decode(await new Response(Deno.stdin.readable).bytes());
+}
+
+/** Text from a repository must not be able to drive a terminal, so control characters are shown. */
+export async function print(text: string): Promise<void> {
+  const safe = Deno.stdout.isTerminal() ? text.replace(/(?![\n\t])\p{Cc}/gu, "\uFFFD") : text;
+  const writer = Deno.stdout.writable.getWriter();
+  try {
+    await writer.write(encoder.encode(`${safe}\n`));
+  } finally {
+    writer.releaseLock();
+  }
+}
+
+export async function printLines(lines: Iterable<string>): Promise<void> {
+  let batch: string[] = [];
+  for (const line of lines) {
+    if (batch.push(line) < LINES_PER_WRITE) continue;
+    await print(batch.join("\n"));
+    batch = [];
+  }
+  if (batch.length) await print(batch.join("\n"));
+}
+
+/** Draws on stderr if that is a terminal, and clears its line at the end. */
+export function progressBar(): Progress | undefined {
+  if (!Deno.stderr.isTerminal()) return undefined;
+  let drawnAt = 0;
+  const draw = (text: string) => Deno.stderr.writeSync(encoder.encode(`\r\x1b[K${text}`));
+  return (stage, done, total) => {
+    if (stage === "done") return void draw("");
+    if (stage === "parsing" && performance.now() - drawnAt < REDRAW_MS) return;
+    drawnAt = performance.now();
+    const bar = "#".repeat(Math.round(BAR_WIDTH * done / Math.max(total, 1))).padEnd(
+      BAR_WIDTH,
+      "-",
+    );
+    draw(`${stage} [${bar}] ${done}/${total} files`);
+  };
+}

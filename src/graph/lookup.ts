@@ -1,0 +1,116 @@
+/** Finds symbols by what people type: an id, the end of one, or `file:line`. */
+import { ServiceError } from "../errors.ts";
+import { Flag } from "../extraction/facts.ts";
+import { withoutSuffix } from "./ids.ts";
+import type { Snapshot } from "./snapshot.ts";
+
+const MAX_LISTED = 20;
+const MAX_SUGGESTED = 5;
+
+/** Throws if the name is ambiguous or unknown. */
+export function requireSymbol(graph: Snapshot, name: string): number {
+  const symbol = findSymbol(graph, name);
+  if (symbol === undefined) throw unknownSymbol(graph, name);
+  return symbol;
+}
+
+/** Throws if the name is ambiguous. */
+export function findSymbol(graph: Snapshot, name: string): number | undefined {
+  const candidates = candidatesFor(graph, name.trim());
+  if (candidates.length < 2) return candidates[0];
+  const listed = candidates.slice(0, MAX_LISTED).map((number) => graph.symbol(number));
+  const lines = listed.map(({ id, path, line }) => `\n  ${id}  ${path}:${line}`).join("");
+  const more = candidates.length > listed.length
+    ? `\n  and ${candidates.length - listed.length} more`
+    : "";
+  throw new ServiceError(
+    "ambiguous",
+    `"${name}" names ${candidates.length} symbols. Give more of the id, or file:line:${lines}${more}`,
+    { data: { candidates: listed.map(({ id }) => id) } },
+  );
+}
+
+export function unknownSymbol(graph: Snapshot, name: string): ServiceError {
+  const near = nearSymbols(graph, name).map((symbol) => graph.ids[symbol]);
+  const hint = near.length ? ` Near matches: ${near.join(", ")}` : "";
+  return new ServiceError("not_found", `No symbol is named "${name}".${hint}`, { data: { near } });
+}
+
+function candidatesFor(graph: Snapshot, name: string): number[] {
+  const exact = name ? graph.ids.indexOf(name) : -1;
+  if (exact >= 0) return [exact];
+  const [, path, line] = /^(?:\.\/)?(.+):(\d+)$/.exec(name) ?? [];
+  const file = graph.fileNumber(path ?? name);
+  if (file !== undefined) {
+    const { startLine, endLine, line: nameLine } = graph.tables.symbols;
+    const all = graph.symbolsIn(file).filter((symbol) => graph.ids[symbol]);
+    if (!line) return all.slice(0, 1);
+    const around = all.filter((symbol) => startLine[symbol] <= +line && +line <= endLine[symbol]);
+    const named = around.slice(1).find((symbol) => nameLine[symbol] === +line);
+    return named === undefined ? around.slice(-1) : [named];
+  }
+  const suffix = `.${dotted(name)}`;
+  const matches = graph.select((symbol) => {
+    const id = graph.ids[symbol];
+    return id.endsWith(suffix) || id.includes("~") && withoutSuffix(id).endsWith(suffix);
+  });
+  // A prototype, a constructor and a module named after its class all stand for one thing.
+  return [
+    (symbol: number) => graph.kindOf(symbol) !== "module",
+    (symbol: number) => !graph.has(symbol, Flag.Declaration),
+    (symbol: number) => graph.kindOf(symbol) !== "constructor",
+  ].reduce((left, keep) => left.some(keep) ? left.filter(keep) : left, matches);
+}
+
+function dotted(name: string): string {
+  return name.replace(/\(\)$/, "").replace(/::|(?<=\w)#/g, ".");
+}
+
+/** The name itself in `Type.name`, `Type::name` or `Type#name`. */
+export function lastPart(name: string): string {
+  return withoutSuffix(dotted(name.trim())).split(".").at(-1)!;
+}
+
+/** Symbols by name, best first: the name itself, then names and ids that hold it. */
+export function searchSymbols(graph: Snapshot, query: string, kind?: string): number[] {
+  const wanted = dotted(query.trim());
+  const lower = wanted.toLowerCase();
+  const words = lower.split(/\s+/);
+  const { ids, names, tables: { incoming: { starts } } } = graph;
+  const closeness = (symbol: number) => {
+    const id = withoutSuffix(ids[symbol]);
+    const name = names[symbol].toLowerCase();
+    if (`.${id}`.endsWith(`.${wanted}`)) return 5;
+    if (`.${id.toLowerCase()}`.endsWith(`.${lower}`)) return 4;
+    return name.startsWith(lower) ? 3 : words.every((word) => name.includes(word)) ? 2 : 1;
+  };
+  return graph.select((symbol) => {
+    const id = ids[symbol].toLowerCase();
+    return words.every((word) => id.includes(word)) && (!kind || graph.kindOf(symbol) === kind);
+  })
+    .map((symbol) => ({
+      symbol,
+      rank: closeness(symbol) - (graph.has(symbol, Flag.Test | Flag.Declaration) ? 0.5 : 0),
+      uses: starts[symbol + 2] - starts[symbol + 1],
+    }))
+    .sort((a, b) => b.rank - a.rank || b.uses - a.uses || a.symbol - b.symbol)
+    .map(({ symbol }) => symbol);
+}
+
+/** Symbols whose names share most of their pairs of letters with the given one. */
+export function nearSymbols(graph: Snapshot, name: string): number[] {
+  const pairsOf = (text: string) => {
+    const padded = ` ${text.slice(0, 100).toLowerCase()} `;
+    return Array.from({ length: padded.length - 1 }, (_, i) => padded.slice(i, i + 2));
+  };
+  const wanted = new Set(pairsOf(lastPart(name)));
+  return graph.select(() => true)
+    .map((symbol) => {
+      const pairs = new Set(pairsOf(graph.names[symbol]));
+      return { symbol, likeness: 2 * pairs.intersection(wanted).size / (pairs.size + wanted.size) };
+    })
+    .filter(({ likeness }) => likeness >= 0.5)
+    .sort((a, b) => b.likeness - a.likeness || a.symbol - b.symbol)
+    .slice(0, MAX_SUGGESTED)
+    .map(({ symbol }) => symbol);
+}

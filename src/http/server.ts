@@ -1,0 +1,88 @@
+/** REST over Oak: a route for each operation that has one. */
+import { Application, type Context, Router } from "@oak/oak";
+import { asServiceError, messageOf, ServiceError } from "../errors.ts";
+import { OPERATIONS } from "../operations/mod.ts";
+import { fromText, type Operation, validate } from "../operations/operation.ts";
+import type { Service } from "../operations/service.ts";
+import { isLoopback, readJson, refuseForeign, tenantOf } from "./guards.ts";
+
+/** Serves until the process ends. */
+export async function serve(service: Service): Promise<void> {
+  const { host, port } = service.settings;
+  if (!isLoopback(host)) {
+    throw new ServiceError(
+      "bad_request",
+      `REPOGRAPH_HOST is ${host}, but the server has no authentication and binds loopback only`,
+    );
+  }
+  const router = new Router();
+  for (const operation of OPERATIONS) {
+    for (const route of operation.routes ?? []) {
+      const [method, path] = route.split(" ");
+      router.add(
+        method as "GET" | "POST",
+        path,
+        (context) => answer(operation, service, context, context.params),
+      );
+    }
+  }
+  const app = new Application({ logErrors: false });
+  app.use(async (context, next) => {
+    try {
+      refuseForeign(context.request.headers);
+      await next();
+    } catch (cause) {
+      const error = asServiceError(cause);
+      if (error.status === 500) console.error(error.cause ?? error);
+      context.response.status = error.status;
+      context.response.body = { detail: error.message, ...error.data };
+    }
+  });
+  app.use(router.routes());
+  app.use(
+    (
+      { request: { method, url }, response, matched }: Context & {
+        matched?: { methods: string[] }[];
+      },
+    ) => {
+      const allowed = matched?.flatMap(({ methods }) => methods) ?? [];
+      if (allowed.length === 0) {
+        throw new ServiceError("not_found", `There is no route ${url.pathname}`);
+      }
+      response.headers.set("Allow", allowed.join(", "));
+      throw new ServiceError(
+        "wrong_method",
+        `${url.pathname} takes ${allowed.join(" or ")}, not ${method}`,
+      );
+    },
+  );
+  app.addEventListener("listen", ({ port }) => {
+    console.error(`RepoGraph listens on http://${host.includes(":") ? `[${host}]` : host}:${port}`);
+  });
+  await app.listen({ hostname: host, port }).catch((cause) => {
+    throw new ServiceError(
+      "failed",
+      `Cannot listen on ${host}:${port}: ${messageOf(cause)}. Set REPOGRAPH_PORT`,
+      { cause },
+    );
+  });
+}
+
+async function answer(
+  operation: Operation,
+  service: Service,
+  { request, response }: Context,
+  parameters: Record<string, string | undefined>,
+): Promise<void> {
+  const isPost = request.method === "POST";
+  const body = isPost ? await readJson(request) : {};
+  const call = service.call(tenantOf(request.headers, body));
+  const query = Object.fromEntries(request.url.searchParams);
+  const whereIs = (name: string) => name in parameters ? "path" : isPost ? "body" : "query";
+  const input = validate(operation, {
+    ...fromText(operation, { ...query, ...parameters }),
+    ...body,
+  }, whereIs);
+  response.type = "application/json";
+  response.body = JSON.stringify(await operation.run(input, call));
+}

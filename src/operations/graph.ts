@@ -1,0 +1,211 @@
+/** The graph's routes and tools: plain data, keyed by symbol id. */
+import { z } from "zod";
+import { Flag } from "../extraction/facts.ts";
+import { isSure } from "../graph/edges.ts";
+import { findSymbol, requireSymbol, searchSymbols } from "../graph/lookup.ts";
+import type { Snapshot } from "../graph/snapshot.ts";
+import { calleeName, callsOf, reachOf } from "../graph/uses.ts";
+import { fields, onRepository, type Operation, operation } from "./operation.ts";
+import type { Call, View } from "./service.ts";
+
+/** For a tenant without a repository these routes have an answer too, which says that it is so. */
+async function readOr<T extends object>(
+  call: Call,
+  named: string | null | undefined,
+  empty: T,
+  answer: (view: View) => T,
+): Promise<T> {
+  return await call.rootOf(named) === undefined
+    ? { ...empty, indexed: false }
+    : call.read(named, answer);
+}
+
+function idsOf(graph: Snapshot, symbols: Iterable<number>): string[] {
+  return Array.from(new Set(symbols), (symbol) => graph.ids[symbol]);
+}
+
+function idsHolding(graph: Snapshot, text: string, limit: number): string[] {
+  const lower = text.toLowerCase();
+  const holds = (symbol: number) => graph.ids[symbol].toLowerCase().includes(lower);
+  const ranked = searchSymbols(graph, text).filter(holds);
+  return idsOf(graph, [...ranked, ...ranked.length < limit ? graph.select(holds) : []]).slice(
+    0,
+    limit,
+  );
+}
+
+const symbols = operation({
+  summary: "List the symbol ids that contain a text, ignoring case",
+  routes: ["GET /symbols"],
+  input: onRepository({ q: fields.name, limit: fields.limit(20) }),
+  run: ({ repo_path, q, limit }, call) =>
+    readOr(
+      call,
+      repo_path,
+      { symbols: [] as string[] },
+      ({ graph }) => ({ symbols: idsHolding(graph, q, limit) }),
+    ),
+});
+
+const searchSymbolIds = operation({
+  summary: symbols.summary,
+  tool: { name: "search_symbols", sets: ["default"] },
+  input: onRepository({ query: fields.name, limit: fields.limit(20) }),
+  run: ({ repo_path, query, limit }, call) =>
+    call.read(repo_path, ({ graph }) => idsHolding(graph, query, limit)),
+});
+
+const symbol = operation({
+  summary: "Give a symbol's place, its calls and callers, and what it defines",
+  routes: ["GET /symbol/:symbol"],
+  tool: { name: "get_symbol", sets: ["default"] },
+  input: onRepository({ symbol: fields.symbol }),
+  run: ({ repo_path, symbol }, call) =>
+    call.read(repo_path, ({ graph }) => {
+      const { number, id, path, file, line, parent } = graph.symbol(requireSymbol(graph, symbol));
+      const isChild = (other: number) =>
+        other !== number && graph.tables.symbols.parent[other] === number;
+      const callers = graph.edgesTo(number).filter((edge) => edge.kind === "CALLS" && isSure(edge));
+      return {
+        symbol: id,
+        in_file: path,
+        at_line: parent === undefined ? null : String(line),
+        calls: [...new Set(callsOf(graph, number).map((edge) => calleeName(graph, edge)))],
+        called_by: idsOf(graph, callers.map(({ from }) => from)),
+        defines: idsOf(graph, graph.symbolsIn(file).filter(isChild)),
+        defined_by: parent === undefined ? null : graph.ids[parent],
+      };
+    }),
+});
+
+const enrichment = operation({
+  summary: "Give a symbol's service and risk, and whether it is a test or an entry point",
+  routes: ["GET /symbol/:symbol/enrichment"],
+  input: onRepository({ symbol: fields.symbol }),
+  run({ repo_path, symbol }, call) {
+    const unknown = {
+      symbol,
+      service_name: null as string | null,
+      belongs_to_service: null as string | null,
+      risk_level: null as string | null,
+      is_test: false,
+      is_entrypoint: false,
+      signature: null as string | null,
+    };
+    return readOr(call, repo_path, unknown, ({ graph }) => {
+      const number = findSymbol(graph, symbol);
+      if (number === undefined) return unknown;
+      const { id, file, risk, signature } = graph.symbol(number);
+      const service = graph.tables.files.service.all[file];
+      return {
+        symbol: id,
+        service_name: service,
+        belongs_to_service: service,
+        risk_level: risk,
+        is_test: graph.has(number, Flag.Test),
+        is_entrypoint: graph.has(number, Flag.Entry),
+        signature: signature || null,
+      };
+    });
+  },
+});
+
+const blastRadius = operation({
+  summary: "Map a symbol, and its callers up to a depth, to their direct callers",
+  routes: ["GET /blast-radius/:symbol"],
+  tool: { name: "blast_radius", sets: ["default"] },
+  input: onRepository({ symbol: fields.symbol, depth: fields.depth }),
+  run: ({ repo_path, symbol, depth }, call) =>
+    call.read(repo_path, ({ graph }) => {
+      const number = requireSymbol(graph, symbol);
+      const affected = [...reachOf(graph, number, depth)]
+        .map(([one, { callers }]) => [graph.ids[one], idsOf(graph, callers)] as const);
+      return { symbol: graph.ids[number], depth, affected: Object.fromEntries(affected) };
+    }),
+});
+
+const file = operation({
+  summary: "List the symbols of a file",
+  routes: ["GET /file/:filepath(.*)"],
+  input: onRepository({ filepath: fields.name }),
+  run: ({ repo_path, filepath }, call) =>
+    readOr(call, repo_path, { filepath, symbols: [] as string[] }, ({ graph }) => {
+      const number = graph.fileNumber(filepath);
+      const all = number === undefined ? [] : idsOf(graph, graph.symbolsIn(number));
+      return { filepath, symbols: all.filter(Boolean) };
+    }),
+});
+
+function listIds(
+  call: Call,
+  named: string | null | undefined,
+  limit: number,
+  keep: (graph: Snapshot, symbol: number) => boolean,
+) {
+  return readOr(call, named, { symbols: [] as string[], total: 0 }, ({ graph }) => {
+    const all = graph.select((symbol) => keep(graph, symbol));
+    return { symbols: idsOf(graph, all.slice(0, limit)), total: all.length };
+  });
+}
+
+const serviceSymbols = operation({
+  summary: "List the symbols of a service",
+  routes: ["GET /service/:service/symbols"],
+  input: onRepository({ service: fields.name, limit: fields.limit(50) }),
+  run: async ({ repo_path, service, limit }, call) => ({
+    service,
+    ...await listIds(
+      call,
+      repo_path,
+      limit,
+      ({ tables }, symbol) => tables.files.service.all[tables.symbols.file[symbol]] === service,
+    ),
+  }),
+});
+
+const riskSymbols = operation({
+  summary: "List the symbols of a risk level",
+  routes: ["GET /risk/:level"],
+  input: onRepository({ level: z.string(), limit: fields.limit(50) }),
+  run: async ({ repo_path, level, limit }, call) => ({
+    risk_level: level,
+    ...await listIds(call, repo_path, limit, (graph, symbol) => graph.riskOf(symbol) === level),
+  }),
+});
+
+const stats = operation({
+  summary: "Count the graph's symbols",
+  routes: ["GET /graph/stats"],
+  input: onRepository({}),
+  run: ({ repo_path }, call) =>
+    readOr(
+      call,
+      repo_path,
+      {
+        node_count: 0,
+        high_risk_symbols: 0,
+        test_symbols: 0,
+        repo_path: null as string | null,
+        last_indexed: null as string | null,
+      },
+      ({ graph, root, indexedAt }) => ({
+        node_count: graph.symbolCount,
+        high_risk_symbols: graph.select((symbol) => graph.riskOf(symbol) === "high").length,
+        test_symbols: graph.select((symbol) => graph.has(symbol, Flag.Test)).length,
+        repo_path: root,
+        last_indexed: indexedAt,
+      }),
+    ),
+});
+
+export const graphOperations: Operation[] = [
+  symbols,
+  searchSymbolIds,
+  symbol,
+  enrichment,
+  blastRadius,
+  file,
+  serviceSymbols,
+  riskSymbols,
+  stats,
+];

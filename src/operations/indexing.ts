@@ -1,0 +1,145 @@
+/** Operations on the index as a whole. */
+import { z } from "zod";
+import type { Snapshot } from "../graph/snapshot.ts";
+import { VERSION } from "../version.ts";
+import { fields, onRepository, type Operation, operation } from "./operation.ts";
+import type { View } from "./service.ts";
+import { plural } from "./text.ts";
+
+/** How many skipped and partly parsed files the text of `status` names. JSON has them all. */
+const MAX_NAMED = 15;
+
+const health = operation({
+  summary: "Say that the server is up",
+  routes: ["GET /health"],
+  input: z.object({}),
+  run: () => ({ status: "ok", version: VERSION }),
+});
+
+const index = operation({
+  summary: "Build or update a repository's graph",
+  routes: ["POST /index"],
+  command: { name: "index" },
+  input: z.object({
+    repo_path: fields.repoPath,
+    force: z.boolean().default(false).describe("Parse every file again"),
+  }),
+  async run({ repo_path, force }, call) {
+    const started = performance.now();
+    const { root, graph, parsedFiles } = await call.read(repo_path, (view) => view, force);
+    await call.remember(root);
+    return {
+      status: "ok",
+      repo_path: root,
+      files_indexed: graph.paths.length,
+      files_parsed: parsedFiles,
+      triples_added: graph.symbolCount + edgeCount(graph),
+      duration_ms: Math.round(performance.now() - started),
+    };
+  },
+  render: (result) =>
+    `Indexed ${result.repo_path}: ${
+      plural(result.files_indexed, "file")
+    } (${result.files_parsed} new or changed), ` +
+    `${plural(result.triples_added, "triple")}, ${result.duration_ms} ms`,
+});
+
+const indexRepo = operation({
+  summary: "Build or update a repository's graph. Queries do this themselves when needed",
+  tool: { name: "index_repo", sets: ["default"], changesState: true },
+  input: index.input,
+  run: async (input, call) => index.render!(await index.run(input, call)),
+});
+
+const status = operation({
+  summary: "Describe the index, with each file that was skipped or only partly parsed",
+  routes: ["GET /status"],
+  tool: { name: "status" },
+  command: { name: "status" },
+  input: onRepository({}),
+  run: async ({ repo_path }, call) =>
+    await call.rootOf(repo_path) === undefined ? UNINDEXED : await call.read(repo_path, describe),
+  render(result) {
+    const list = (title: string, files: readonly { path: string; reason: string }[]) =>
+      files.length === 0 ? [] : [
+        `${title}: ${files.length}`,
+        ...[...Map.groupBy(files, ({ reason }) => reason.replace(/ at line .*/, "")).values()]
+          .flatMap((group) => [
+            ...group.slice(0, MAX_NAMED).map(({ path, reason }) => `  ${path}: ${reason}`),
+            ...group.length > MAX_NAMED
+              ? [`  and ${group.length - MAX_NAMED} more like it; --json lists all`]
+              : [],
+          ]),
+      ];
+    const languages = Object.entries(result.languages).map(([name, count]) => `${count} ${name}`);
+    return [
+      [result.repo_path, result.checkout].filter(Boolean).join(" "),
+      `${plural(result.file_count, "file")}${languages.length ? ` (${languages.join(", ")})` : ""}`,
+      `${plural(result.node_count, "symbol")}, ${
+        plural(result.edge_count, "edge")
+      }, indexed ${result.last_indexed}`,
+      ...list("skipped", result.skipped),
+      ...list("partly parsed", result.partly_parsed),
+    ].join("\n");
+  },
+});
+
+const repoStatus = operation({
+  summary: status.summary,
+  tool: { name: "repo_status", sets: ["default"] },
+  input: status.input,
+  run: status.run,
+});
+
+interface Status {
+  indexed: boolean;
+  repo_path: string | null;
+  checkout: string | null;
+  last_indexed: string | null;
+  node_count: number;
+  edge_count: number;
+  file_count: number;
+  languages: Record<string, number>;
+  skipped: { path: string; reason: string }[];
+  partly_parsed: { path: string; reason: string }[];
+}
+
+const UNINDEXED: Status = {
+  indexed: false,
+  repo_path: null,
+  checkout: null,
+  last_indexed: null,
+  node_count: 0,
+  edge_count: 0,
+  file_count: 0,
+  languages: {},
+  skipped: [],
+  partly_parsed: [],
+};
+
+function describe({ root, checkout, graph, manifest, indexedAt }: View): Status {
+  const { language, problem } = graph.tables.files;
+  const languages = [...Map.groupBy(language.all, (name) => name || "text")]
+    .map(([name, files]) => [name, files.length] as const).sort((a, b) => b[1] - a[1]);
+  return {
+    indexed: true,
+    repo_path: root,
+    checkout: checkout ?? null,
+    last_indexed: indexedAt,
+    node_count: graph.symbolCount,
+    edge_count: edgeCount(graph),
+    file_count: graph.paths.length,
+    languages: Object.fromEntries(languages),
+    skipped: manifest.flatMap(({ path, skipped }) => skipped ? [{ path, reason: skipped }] : []),
+    partly_parsed: problem.all.flatMap((reason, file) =>
+      reason ? [{ path: graph.paths[file], reason }] : []
+    ),
+  };
+}
+
+/** The edges that have a target. Those without one are grouped first. */
+function edgeCount({ tables: { incoming } }: Snapshot): number {
+  return incoming.rows.length - incoming.starts[1];
+}
+
+export const indexingOperations: Operation[] = [health, index, indexRepo, status, repoStatus];

@@ -1,0 +1,185 @@
+/** Finding a symbol, reading it, and following its calls. */
+import { z } from "zod";
+import { Flag, KINDS } from "../extraction/facts.ts";
+import { type Edge, isSure, NO_TARGET } from "../graph/edges.ts";
+import { Guesser } from "../graph/guesses.ts";
+import { nearSymbols, requireSymbol, searchSymbols } from "../graph/lookup.ts";
+import { callersOf, callsOf, usesOf } from "../graph/uses.ts";
+import { numbered } from "../retrieval/pack.ts";
+import { danglingReport, renderDangling, subjectOf } from "./dangling.ts";
+import { everywhere, fields, onRepository, type Operation, operation } from "./operation.ts";
+import type { View } from "./service.ts";
+import { briefOf, listing, renderBrief, renderLines, section, siteOf } from "./text.ts";
+
+/** A longer definition is shown up to here, and then by its members. */
+const MAX_SOURCE_LINES = 150;
+const MAX_IN_BRIEF = 12;
+const MAX_CANDIDATES = 3;
+
+const search = operation({
+  summary: "Find symbols by name, best first",
+  ...everywhere("search", "query"),
+  input: onRepository({
+    query: fields.name.min(1).describe("A name, or parts of one"),
+    kind: z.enum(KINDS).optional().describe("Only symbols of this kind"),
+    limit: fields.limit(20),
+  }),
+  run: ({ repo_path, query, kind, limit }, call) =>
+    call.read(repo_path, ({ graph, heading }) => {
+      const found = searchSymbols(graph, query, kind);
+      const { total, items } = listing(found, limit, (symbol) => briefOf(graph, symbol));
+      const near = total ? [] : nearSymbols(graph, query).map((symbol) => graph.ids[symbol]);
+      return { checkout: heading, symbols: items, total, near };
+    }),
+  render: ({ checkout, symbols, total, near }) =>
+    [
+      checkout,
+      ...section("symbols", { total, items: symbols }, (all) =>
+        all.map((one) =>
+          `  ${renderBrief(one)}`
+        )),
+      ...total ? [] : [`No symbol matches.${near.length ? ` Near names: ${near.join(", ")}` : ""}`],
+    ].join("\n"),
+});
+
+const node = operation({
+  summary: "Show one symbol's source, with its callers and callees in brief",
+  ...everywhere("node", "symbol"),
+  input: onRepository({ symbol: fields.symbol }),
+  run: ({ repo_path, symbol }, call) =>
+    call.read(repo_path, ({ graph, sources, heading }) => {
+      const { number, file, docLine, endLine, doc, risk } = graph.symbol(
+        requireSymbol(graph, symbol),
+      );
+      const lastShown = Math.min(endLine, docLine + MAX_SOURCE_LINES - 1);
+      const { parent, line } = graph.tables.symbols;
+      const hidden = graph.symbolsIn(file).filter((one) =>
+        parent[one] === number && line[one] > lastShown
+      );
+      const callees = new Set(callsOf(graph, number).filter(isSure).map(({ to }) => to));
+      const ids = (symbols: number[]) => listing(symbols, MAX_IN_BRIEF, (one) => graph.ids[one]);
+      return {
+        checkout: heading,
+        symbol: briefOf(graph, number),
+        doc,
+        risk_level: risk,
+        source: numbered(sources(file), docLine, lastShown),
+        source_end_line: lastShown,
+        later_members: hidden.map((one) => briefOf(graph, one)),
+        callers: ids(
+          callersOf(graph, number).sort((a, b) =>
+            +graph.has(a, Flag.Test) - +graph.has(b, Flag.Test)
+          ),
+        ),
+        callees: ids([...callees]),
+      };
+    }),
+  render({ checkout, symbol, source, source_end_line, later_members, callers, callees }) {
+    const brief = (title: string, { total, items }: { total: number; items: string[] }) =>
+      `${title}: ${items.join(", ") || "none"}${
+        total > items.length ? ` and ${total - items.length} more` : ""
+      }`;
+    const cut = source_end_line < symbol.end_line
+      ? [`lines ${source_end_line + 1}-${symbol.end_line} are not shown`]
+      : [];
+    const members = later_members.map(({ line, signature }) => `${line} ${signature}`);
+    return [
+      checkout,
+      renderBrief(symbol),
+      source,
+      ...cut,
+      ...members,
+      brief("callers", callers),
+      brief("callees", callees),
+    ].join("\n");
+  },
+});
+
+const callers = operation({
+  summary: "List the places that call a symbol, with guesses apart",
+  ...everywhere("callers", "symbol"),
+  input: onRepository({ symbol: fields.symbol, limit: fields.limit(100) }),
+  run: ({ repo_path, symbol, limit }, call) =>
+    call.read(repo_path, (view) => {
+      const number = subjectOf(view.graph, symbol);
+      if (number === undefined) return danglingReport(view, symbol, limit);
+      const { sure, indirect, guessed } = usesOf(view.graph, number);
+      const list = (edges: Edge[]) => listing(edges, limit, (edge) => siteOf(view, edge));
+      const isCall = ({ kind }: Edge) => kind === "CALLS";
+      return {
+        checkout: view.heading,
+        symbol: briefOf(view.graph, number),
+        callers: list(sure.filter(isCall)),
+        through_base: list(indirect.filter(isCall)),
+        references: list(sure.filter(({ kind }) => kind === "REFERENCES")),
+        guesses: list(guessed.filter(isCall)),
+      };
+    }),
+  render: (result) =>
+    result.symbol === null ? renderDangling(result).join("\n") : [
+      result.checkout,
+      renderBrief(result.symbol),
+      ...result.callers.total ? section("callers", result.callers, renderLines) : ["callers: none"],
+      ...section("calls of what it overrides or replaces", result.through_base, renderLines),
+      ...section("used without a call", result.references, renderLines),
+      ...section("guesses, by name alone", result.guesses, renderLines),
+    ].join("\n"),
+});
+
+const callees = operation({
+  summary: "List what a symbol calls: in the repository, outside it, and unresolved",
+  ...everywhere("callees", "symbol"),
+  input: onRepository({ symbol: fields.symbol, limit: fields.limit(100) }),
+  run: ({ repo_path, symbol, limit }, call) =>
+    call.read(repo_path, (view) => describeCallees(view, requireSymbol(view.graph, symbol), limit)),
+  render: ({ checkout, symbol, callees, guesses, outside, unresolved }) =>
+    [
+      checkout,
+      renderBrief(symbol),
+      ...callees.total ? [] : ["callees: none"],
+      ...section("callees", callees, (sites) =>
+        sites.map(({ line, text, target, confidence }) =>
+          `  ${line} ${text}  -> ${target.id} ${target.file}:${target.line} (${confidence})`
+        )),
+      ...section("guesses, by name alone", guesses, (sites) =>
+        sites.map(({ line, text, candidates }) =>
+          `  ${line} ${text}  -> ${candidates.items.join(" or ")}${
+            candidates.total > MAX_CANDIDATES ? " or others" : ""
+          }`
+        )),
+      ...outside.length ? [`outside the repository: ${outside.join(", ")}`] : [],
+      ...unresolved.length ? [`unresolved: ${unresolved.join(", ")}`] : [],
+    ].join("\n"),
+});
+
+function describeCallees(view: View, symbol: number, limit: number) {
+  const { graph } = view;
+  const calls = callsOf(graph, symbol);
+  const guesser = new Guesser(graph);
+  const candidatesOf = (edge: Edge) => edge.to === NO_TARGET ? guesser.candidates(edge) : [edge.to];
+  const unsure = calls.filter((edge) => !isSure(edge));
+  const labels = (outcomes: string[]) => [
+    ...new Set(
+      unsure.filter((edge) => outcomes.includes(edge.outcome) && !candidatesOf(edge).length).map((
+        { label },
+      ) => label),
+    ),
+  ];
+  return {
+    checkout: view.heading,
+    symbol: briefOf(graph, symbol),
+    callees: listing(
+      calls.filter(isSure),
+      limit,
+      (edge) => ({ ...siteOf(view, edge), target: briefOf(graph, edge.to) }),
+    ),
+    guesses: listing(unsure.filter((edge) => candidatesOf(edge).length), limit, (edge) => ({
+      ...siteOf(view, edge),
+      candidates: listing(candidatesOf(edge), MAX_CANDIDATES, (one) => graph.ids[one]),
+    })),
+    outside: labels(["imported", "outside", "unbound"]),
+    unresolved: labels(["missing", "unknown", "local"]),
+  };
+}
+
+export const navigationOperations: Operation[] = [search, node, callers, callees];

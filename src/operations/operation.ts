@@ -1,0 +1,106 @@
+/** What an operation is. Each is defined once; REST, MCP and the command line derive from that. */
+import { z } from "zod";
+import { ServiceError } from "../errors.ts";
+import type { Call } from "./service.ts";
+
+export interface Operation<Input extends z.ZodObject = z.ZodObject, Output = unknown> {
+  summary: string;
+  input: Input;
+  run(input: z.output<Input>, call: Call): Promise<Output> | Output;
+  /** Text for a person or a model, where the result is more than data. */
+  render?(output: Output): string;
+
+  /** Such as `GET /symbol/:symbol`. Parameters, the query string and the body fill the input. */
+  routes?: readonly string[];
+  tool?: {
+    name: string;
+    /** The sets that offer it, besides `all`. */
+    sets?: readonly ("default" | "agent")[];
+    changesState?: boolean;
+  };
+  /** `argument` is the input that stands on the command line without a flag. */
+  command?: { name: string; argument?: string };
+}
+
+export function operation<Input extends z.ZodObject, Output>(
+  definition: Operation<Input, Output>,
+): Operation<Input, Output> {
+  return definition;
+}
+
+/** A command that is also a route and a tool of the same name. */
+export function everywhere(
+  name: string,
+  argument: string,
+  sets?: readonly ("default" | "agent")[],
+): Pick<Operation, "routes" | "tool" | "command"> {
+  return {
+    routes: [`GET /${name}`, `POST /${name}`],
+    tool: { name, sets },
+    command: { name, argument },
+  };
+}
+
+const MAX_QUERY_CHARS = 1_000_000;
+const MAX_NAME_CHARS = 4096;
+
+export const fields = {
+  repoPath: z.string().min(1).max(MAX_NAME_CHARS).describe("The repository's folder"),
+  symbol: z.string().min(1).max(MAX_NAME_CHARS).describe(
+    "An id, a unique end of one such as Cart.total, or file:line",
+  ),
+  query: z.string().max(MAX_QUERY_CHARS),
+  name: z.string().max(MAX_NAME_CHARS),
+  limit: (fallback: number) =>
+    z.int().min(0).default(fallback).describe("The most entries to list"),
+  depth: z.int().min(0).max(100).default(3).describe("How many calls away to look"),
+};
+
+/** The input of an operation on a repository. */
+export function onRepository<Shape extends z.ZodRawShape>(
+  shape: Shape,
+): z.ZodObject<Shape & { repo_path: z.ZodOptional<z.ZodNullable<z.ZodString>> }> {
+  return z.object({ ...shape, repo_path: fields.repoPath.nullish() });
+}
+
+/** The kind of value that an input takes, whatever default or optionality is around it. */
+export function baseType(schema: z.core.$ZodType): string {
+  const { def } = schema._zod;
+  return "innerType" in def ? baseType(def.innerType as z.core.$ZodType) : def.type;
+}
+
+/** Converts values that arrived as text. What does not convert is left for validation to name. */
+export function fromText(
+  operation: Operation,
+  values: Record<string, unknown>,
+): Record<string, unknown> {
+  return Object.fromEntries(
+    Object.entries(values).filter(([name]) => Object.hasOwn(operation.input.shape, name)).map(
+      ([name, value]) => {
+        const type = baseType(operation.input.shape[name]);
+        if (typeof value !== "string" || value === "") return [name, value];
+        if (type === "number") return [name, Number.isNaN(Number(value)) ? value : Number(value)];
+        return [name, type === "boolean" ? z.stringbool().safeParse(value).data ?? value : value];
+      },
+    ),
+  );
+}
+
+/** `whereIs` says which part of the request an input belongs in. */
+export function validate(
+  operation: Operation,
+  values: unknown,
+  whereIs: (name: string) => string = () => "input",
+): Record<string, unknown> {
+  const result = operation.input.safeParse(values, { reportInput: true });
+  if (result.success) return result.data;
+  const detail = result.error.issues.map(({ path, message, code, input }) => ({
+    loc: [whereIs(String(path[0])), ...path as (string | number)[]],
+    msg: input === undefined ? "Field required" : message,
+    type: input === undefined ? "missing" : code,
+  }));
+  const message = detail.map(({ loc, msg }) => `${loc.slice(1).join(".") || loc[0]}: ${msg}`).join(
+    "; ",
+  );
+  throw new ServiceError("invalid_input", message, { data: { detail } });
+}

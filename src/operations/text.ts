@@ -1,0 +1,101 @@
+/** Pieces of the answers that people and models read. */
+import type { Edge } from "../graph/edges.ts";
+import type { Snapshot } from "../graph/snapshot.ts";
+import type { View } from "./service.ts";
+
+const MAX_LINE_CHARS = 160;
+
+export function plural(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+export interface SymbolBrief {
+  id: string;
+  name: string;
+  kind: string;
+  file: string;
+  line: number;
+  start_line: number;
+  end_line: number;
+  signature: string;
+}
+
+export function briefOf(graph: Snapshot, symbol: number): SymbolBrief {
+  const { id, name, kind, path, line, startLine, endLine, signature } = graph.symbol(symbol);
+  return { id, name, kind, file: path, line, start_line: startLine, end_line: endLine, signature };
+}
+
+export function renderBrief({ id, kind, file, start_line, end_line }: SymbolBrief): string {
+  return `${id}  ${kind}  ${file}:${start_line}${end_line > start_line ? `-${end_line}` : ""}`;
+}
+
+export interface Line {
+  file: string;
+  line: number;
+  text: string;
+}
+
+export function lineAt({ graph, sources }: View, file: number, line: number): Line {
+  const text = sources(file).text(line).trim();
+  const shown = text.length > MAX_LINE_CHARS ? `${text.slice(0, MAX_LINE_CHARS)}…` : text;
+  return { file: graph.paths[file], line, text: shown };
+}
+
+export interface Site extends Line {
+  /** The symbol that holds the line. */
+  symbol: string;
+  kind: string;
+  confidence: string;
+}
+
+/** At most `limit` entries of a longer list. */
+export interface Listing<T> {
+  total: number;
+  items: T[];
+}
+
+export function listing<From, To>(
+  all: readonly From[],
+  limit: number,
+  convert: (item: From) => To,
+): Listing<To> {
+  return { total: all.length, items: all.slice(0, limit).map(convert) };
+}
+
+export function siteOf(view: View, edge: Edge): Site {
+  const confidence = edge.outcome === "exact" || edge.outcome === "inferred"
+    ? edge.outcome
+    : "guess";
+  return {
+    ...lineAt(view, edge.file, edge.line),
+    symbol: view.graph.ids[edge.from],
+    kind: edge.kind,
+    confidence,
+  };
+}
+
+/** A titled list, or nothing if it is empty. */
+export function section<T>(
+  title: string,
+  { total, items }: Listing<T>,
+  render: (items: T[]) => string[],
+): string[] {
+  if (total === 0) return [];
+  const cut = total > items.length ? [`  and ${total - items.length} more; raise the limit`] : [];
+  return [`${title}: ${total}`, ...render(items), ...cut];
+}
+
+/** Lines grouped under their file, each with the name of what holds it. */
+export function renderLines(
+  lines: readonly (Line & { symbol?: string; confidence?: string })[],
+): string[] {
+  return [...Map.groupBy(lines, ({ file }) => file)].flatMap(([file, own]) => [
+    `  ${file}`,
+    ...own.map(({ line, text, symbol, confidence }) => {
+      const notes = [symbol && `in ${symbol.split(".").at(-1)}`, confidence].filter(Boolean).join(
+        ", ",
+      );
+      return `    ${line} ${text}${notes && `  (${notes})`}`;
+    }),
+  ]);
+}

@@ -1,0 +1,103 @@
+/** Ranks chunks with BM25F over three fields: the code, its symbol's name and its file's path. */
+import { Flag } from "../extraction/facts.ts";
+import type { Snapshot } from "../graph/snapshot.ts";
+import { postingsOf } from "./postings.ts";
+import type { Query } from "./query.ts";
+import { IN_NAME, MAX_FREQUENCY } from "./terms.ts";
+
+const WEIGHTS = {
+  /** BM25's k1 and b. */
+  saturation: 1.2,
+  lengthPenalty: 0.6,
+  /** A term in the name or the path counts as this many in the code. */
+  name: 4,
+  path: 1.5,
+  /** Added, in units of the best text score, to a definition that the query names. */
+  named: 0.35,
+  /** Factors. Tests and prose repeat a question's words, but seldom answer it. */
+  test: 0.5,
+  text: 0.55,
+  example: 0.7,
+  /** A file's score is its best chunk's, plus this share of its second best. */
+  secondChunk: 0.25,
+} as const;
+
+/** More chunks than any budget holds. */
+const MAX_HITS = 2000;
+const EXAMPLE =
+  /(^|\/)(examples?|samples?|demos?|docs?|bench(es|marks?)?|vendor|third_party|deps)\//;
+
+export interface Hit {
+  symbol: number;
+  file: number;
+  startLine: number;
+  endLine: number;
+  score: number;
+  /** The query spells the symbol's name. */
+  isNamed: boolean;
+}
+
+/** Best first; equal scores are in source order. */
+export function rankChunks(graph: Snapshot, query: Query): Hit[] {
+  const { chunks, symbols, files } = graph.tables;
+  const scores = textScores(graph, query);
+  const best = scores.reduce((a, b) => Math.max(a, b), 0);
+  const fileFactors = graph.paths.map((path, file) =>
+    !files.language.all[file] ? WEIGHTS.text : EXAMPLE.test(path) ? WEIGHTS.example : 1
+  );
+  const hits: Hit[] = [];
+  scores.forEach((text, chunk) => {
+    if (text === 0) return;
+    const symbol = chunks.symbol[chunk];
+    const file = symbols.file[symbol];
+    const startLine = chunks.startLine[chunk];
+    const endLine = chunks.endLine[chunk];
+    const isNamed = query.names.has(graph.names[symbol]) && startLine <= symbols.line[symbol] &&
+      graph.kindOf(symbol) !== "module";
+    const factor = graph.has(symbol, Flag.Test) && !query.isAboutTests
+      ? WEIGHTS.test
+      : fileFactors[file];
+    const score = (text + (isNamed ? WEIGHTS.named * best : 0)) * factor;
+    hits.push({ symbol, file, startLine, endLine, score, isNamed });
+  });
+  return hits.sort((a, b) => b.score - a.score).slice(0, MAX_HITS);
+}
+
+function textScores(graph: Snapshot, query: Query): Float64Array {
+  const { chunks, symbols, pathTerms, pathPostings } = graph.tables;
+  const count = chunks.length.length;
+  let total = 0;
+  for (const length of chunks.length) total += length;
+  const scores = new Float64Array(count);
+  for (const [term, weight] of query.terms) {
+    const { document, frequency } = postingsOf(graph.tables, term);
+    const inPath = new Set(postingsOf({ terms: pathTerms, postings: pathPostings }, term).document);
+    const rarity = Math.log(1 + (count - document.length + 0.5) / (document.length + 0.5));
+    const add = (chunk: number, frequency: number) => {
+      const length = 1 - WEIGHTS.lengthPenalty +
+        WEIGHTS.lengthPenalty * chunks.length[chunk] * count / total;
+      const strength = (frequency & MAX_FREQUENCY) / length +
+        (frequency & IN_NAME ? WEIGHTS.name : 0) +
+        (inPath.has(symbols.file[chunks.symbol[chunk]]) ? WEIGHTS.path : 0);
+      scores[chunk] += weight * rarity * strength / (WEIGHTS.saturation + strength);
+    };
+    document.forEach((chunk, i) => add(chunk, frequency[i]));
+    if (inPath.size === 0) continue;
+    const inText = new Set(document);
+    for (let chunk = 0; chunk < count; chunk++) {
+      if (inPath.has(symbols.file[chunks.symbol[chunk]]) && !inText.has(chunk)) add(chunk, 0);
+    }
+  }
+  return scores;
+}
+
+/** File numbers, best first. */
+export function rankFiles(hits: readonly Hit[]): number[] {
+  return [...Map.groupBy(hits, ({ file }) => file)]
+    .map(([file, [first, second]]) => ({
+      file,
+      score: first.score + WEIGHTS.secondChunk * (second?.score ?? 0),
+    }))
+    .sort((a, b) => b.score - a.score)
+    .map(({ file }) => file);
+}

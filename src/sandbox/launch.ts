@@ -1,0 +1,54 @@
+/**
+ * Starts RepoGraph in Deno's sandbox. This is the only code that runs outside it, and it reads
+ * nothing from a repository.
+ */
+import { fileURLToPath } from "node:url";
+import { parseArgs } from "node:util";
+import { asServiceError } from "../errors.ts";
+import { readSettings } from "../settings.ts";
+import { permissionFlags } from "./permissions.ts";
+
+/** Runs `entry` with the command line's arguments, and exits as it does. */
+export async function launch(entry: URL, args: string[]): Promise<never> {
+  const { values, positionals: [command = "serve"] } = parseArgs({
+    args,
+    options: { repo: { type: "string" } },
+    strict: false,
+  });
+  // `deno task` changes directory, and leaves the caller's in INIT_CWD.
+  const cwd = Deno.env.get("INIT_CWD") ?? Deno.cwd();
+  const settings = readSettings(typeof values.repo === "string" ? values.repo : undefined, cwd);
+  // Deno refuses to start a listed program while the dynamic linker can be redirected.
+  const env = Object.entries(Deno.env.toObject()).filter(([name]) => !/^(DY)?LD_/.test(name));
+  const child = new Deno.Command(Deno.execPath(), {
+    args: [
+      "run",
+      "--quiet",
+      `--config=${fileURLToPath(new URL("../../deno.json", import.meta.url))}`,
+      ...permissionFlags(settings, command === "serve"),
+      fileURLToPath(entry),
+      // The sandbox hides the folders above the workspace, so it cannot be found again inside.
+      `--repo=${settings.workspace}`,
+      ...args,
+    ],
+    cwd,
+    clearEnv: true,
+    env: Object.fromEntries(env),
+  }).spawn();
+  for (
+    const signal of Deno.build.os === "windows"
+      ? ["SIGINT"] as const
+      : ["SIGINT", "SIGTERM", "SIGHUP"] as const
+  ) {
+    Deno.addSignalListener(signal, () => child.kill(signal));
+  }
+  Deno.exit((await child.status).code);
+}
+
+if (import.meta.main) {
+  await launch(new URL("../../main.ts", import.meta.url), Deno.args).catch((cause) => {
+    const error = asServiceError(cause);
+    console.error(`repograph: ${error.message}`);
+    Deno.exit(error.exitCode);
+  });
+}

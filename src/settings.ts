@@ -1,0 +1,75 @@
+/** What the environment and `--repo` say. The launcher and the program read it the same way. */
+import { delimiter, dirname, join, resolve } from "node:path";
+import { ServiceError } from "./errors.ts";
+
+export interface Settings {
+  /** Where the caller stands, which relative paths start from. */
+  directory: string;
+  /** `--repo`, or the work tree around the caller, or else the caller's directory. */
+  workspace: string;
+  storeDirectory: string;
+  /** Undefined if not set. */
+  allowedRoots: string[] | undefined;
+  tenant: string;
+  host: string;
+  port: number;
+  tools: string;
+}
+
+export function readSettings(repo: string | undefined, directory: string = Deno.cwd()): Settings {
+  const workspace = repo === undefined
+    ? workTreeAround(directory) ?? directory
+    : absolute(repo, directory);
+  const store = variable("DB_PATH");
+  const port = variable("PORT") ?? "8001";
+  if (!/^\d+$/.test(port) || Number(port) > 65535) {
+    throw new ServiceError(
+      "bad_request",
+      `REPOGRAPH_PORT is "${port}", which is not a port number`,
+    );
+  }
+  if (store?.includes("://") || !/^(kv|cog)$/.test(variable("DB_BACKEND") ?? "kv")) {
+    throw new ServiceError(
+      "bad_request",
+      "The store is a local Deno KV: REPOGRAPH_DB_BACKEND must be kv, and REPOGRAPH_DB_PATH a folder",
+    );
+  }
+  return {
+    directory,
+    workspace,
+    storeDirectory: store ? absolute(store, directory) : join(workspace, ".repograph"),
+    allowedRoots: variable("ALLOWED_ROOTS")?.split(delimiter).filter(Boolean).map((root) =>
+      absolute(root, directory)
+    ),
+    tenant: variable("TENANT_ID") ?? "default",
+    host: variable("HOST") ?? "127.0.0.1",
+    port: Number(port),
+    tools: variable("MCP_TOOLS") ?? "default",
+  };
+}
+
+function variable(name: string): string | undefined {
+  return Deno.env.get(`REPOGRAPH_${name}`) || undefined;
+}
+
+/** Expands a leading `~`. */
+export function absolute(path: string, directory: string): string {
+  const home = () => Deno.env.get("HOME") ?? Deno.env.get("USERPROFILE") ?? "~";
+  return resolve(directory, path.replace(/^~(?=$|[\\/])/, home));
+}
+
+export function workTreeAround(directory: string): string | undefined {
+  for (let at = directory;; at = dirname(at)) {
+    if (lstat(join(at, ".git"))) return at;
+    if (at === dirname(at)) return undefined;
+  }
+}
+
+/** Undefined for what is not there, or outside the sandbox. */
+export function lstat(path: string): Deno.FileInfo | undefined {
+  try {
+    return Deno.lstatSync(path);
+  } catch {
+    return undefined;
+  }
+}
