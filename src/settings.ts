@@ -2,6 +2,9 @@
 import { delimiter, dirname, join, resolve } from "node:path";
 import { ServiceError } from "./errors.ts";
 
+/** The database file in the store's folder. SQLite keeps others beside it whose names start the same. */
+export const DATABASE = "repograph.kv";
+
 export interface Settings {
   /** Where the caller stands, which relative paths start from. */
   directory: string;
@@ -16,7 +19,11 @@ export interface Settings {
   tools: string;
 }
 
-export function readSettings(repo: string | undefined, directory: string = Deno.cwd()): Settings {
+/** The launcher starts the program in the workspace, and passes on where its own caller stood. */
+export function readSettings(
+  repo: string | undefined,
+  directory: string = variable("CALLER_DIRECTORY") ?? Deno.cwd(),
+): Settings {
   const workspace = repo === undefined
     ? workTreeAround(directory) ?? directory
     : absolute(repo, directory);
@@ -34,10 +41,23 @@ export function readSettings(repo: string | undefined, directory: string = Deno.
       "The store is a local Deno KV: REPOGRAPH_DB_BACKEND must be kv, and REPOGRAPH_DB_PATH a folder",
     );
   }
+  const ownStore = join(workspace, ".repograph");
+  // A repository could commit such a link, and so choose where the store is written.
+  if (
+    !store &&
+    [ownStore, ...["", "-wal", "-shm"].map((end) => join(ownStore, DATABASE + end))].some((path) =>
+      lstat(path)?.isSymlink
+    )
+  ) {
+    throw new ServiceError(
+      "bad_request",
+      `${ownStore} is a link or holds one. Remove it, or set REPOGRAPH_DB_PATH`,
+    );
+  }
   return {
     directory,
     workspace,
-    storeDirectory: store ? absolute(store, directory) : join(workspace, ".repograph"),
+    storeDirectory: store ? absolute(store, directory) : ownStore,
     allowedRoots: variable("ALLOWED_ROOTS")?.split(delimiter).filter(Boolean).map((root) =>
       absolute(root, directory)
     ),

@@ -124,7 +124,7 @@ export function calleeName(graph: Snapshot, edge: Edge): string {
 export function danglingUses(graph: Snapshot, name: string): { broken: Edge[]; possible: Edge[] } {
   const edges = graph.edgesNamed(name);
   const taken = new Set<string>();
-  const [broken, possible] = [["missing", "unbound"], ["unknown"]].map((outcomes) =>
+  const [broken, possible] = [["missing", "unbound", "imported"], ["unknown"]].map((outcomes) =>
     distinctLines(edges.filter(({ outcome }) => outcomes.includes(outcome)), taken)
   );
   return { broken, possible };

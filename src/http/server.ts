@@ -8,7 +8,7 @@ import { isLoopback, readJson, refuseForeign, tenantOf } from "./guards.ts";
 
 /** Serves until the process ends. */
 export async function serve(service: Service): Promise<void> {
-  const { host, port } = service.settings;
+  const { host, port: wanted } = service.settings;
   if (!isLoopback(host)) {
     throw new ServiceError(
       "bad_request",
@@ -32,7 +32,9 @@ export async function serve(service: Service): Promise<void> {
       refuseForeign(context.request.headers);
       await next();
     } catch (cause) {
-      const error = asServiceError(cause);
+      const error = cause instanceof URIError
+        ? new ServiceError("bad_request", "The path is not valid percent-encoded UTF-8")
+        : asServiceError(cause);
       if (error.status === 500) console.error(error.cause ?? error);
       context.response.status = error.status;
       context.response.body = { detail: error.message, ...error.data };
@@ -56,16 +58,28 @@ export async function serve(service: Service): Promise<void> {
       );
     },
   );
-  app.addEventListener("listen", ({ port }) => {
-    console.error(`RepoGraph listens on http://${host.includes(":") ? `[${host}]` : host}:${port}`);
-  });
-  await app.listen({ hostname: host, port }).catch((cause) => {
+  const port = freePort(host, wanted);
+  const url = `http://${host.includes(":") ? `[${host}]` : host}:${port}`;
+  // The event comes a tick before the socket is bound.
+  app.addEventListener(
+    "listen",
+    () => void setTimeout(() => console.error(`RepoGraph listens on ${url}`)),
+  );
+  await app.listen({ hostname: host, port });
+}
+
+/** Oak's npm build neither reports a port that is taken nor tells which one 0 has picked. */
+function freePort(hostname: string, port: number): number {
+  try {
+    using listener = Deno.listen({ hostname, port });
+    return listener.addr.port;
+  } catch (cause) {
     throw new ServiceError(
       "failed",
-      `Cannot listen on ${host}:${port}: ${messageOf(cause)}. Set REPOGRAPH_PORT`,
+      `Cannot listen on ${hostname}:${port}: ${messageOf(cause)}. Set REPOGRAPH_PORT`,
       { cause },
     );
-  });
+  }
 }
 
 async function answer(

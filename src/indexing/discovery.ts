@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { join, relative, sep } from "node:path";
 import { ServiceError } from "../errors.ts";
 import { directoryOf } from "../paths.ts";
-import { DATABASE } from "../store/store.ts";
+import { DATABASE } from "../settings.ts";
 import { listFiles } from "./git.ts";
 import { skipReasonFor } from "./reading.ts";
 

@@ -70,12 +70,12 @@ export class Repository {
     const { root, store } = this;
     const pool = new ParserPool();
     try {
-      const generation = await store.generation();
-      if (force || !generation.head) pool.warmUp();
-      const [found, checkout, loaded] = await Promise.all([
+      const first = await store.generation();
+      if (force || !first.head) pool.warmUp();
+      const [found, checkout, { generation, loaded }] = await Promise.all([
         discover(root, this.storeDirectory),
         describeHead(root),
-        force ? undefined : this.#load(generation),
+        force ? { generation: first, loaded: undefined } : this.#loadLatest(first),
       ]);
       const unchanged = unchangedEntries(root, found, loaded?.manifest ?? [], suspects);
       const isCurrent = loaded && unchanged.size === found.length &&
@@ -105,6 +105,17 @@ export class Repository {
     } finally {
       pool.close();
     }
+  }
+
+  /** Another writer may replace a generation, and delete its parts, while it is being read. */
+  async #loadLatest(
+    generation: Generation,
+  ): Promise<{ generation: Generation; loaded: Loaded | undefined }> {
+    const loaded = await this.#load(generation);
+    const latest = loaded ? generation : await this.store.generation();
+    return latest.entry.versionstamp === generation.entry.versionstamp
+      ? { generation, loaded }
+      : this.#loadLatest(latest);
   }
 
   /** The stored generation. Undefined if there is none, or if a part of it is gone. */

@@ -48,9 +48,13 @@ function entriesOf(directory: string): Deno.DirEntry[] | undefined {
 
 /** The nearest `.gitignore` that has an opinion decides. */
 function isIgnored(path: string, rules: readonly Rules[]): boolean {
+  let verdict: boolean | undefined;
   for (const { prefix, patterns } of rules) {
-    const { ignored, unignored } = patterns.test(path.slice(prefix.length));
-    if (ignored || unignored) return ignored;
+    const own = path.slice(prefix.length);
+    const { ignored, unignored } = patterns.test(own);
+    // An outer file that is overruled about a folder must not go on to ignore what is in it.
+    if (ignored && verdict === false) patterns.add(`!/${own.replace(/[*?[\]\\ ]/g, "\\$&")}`);
+    if (ignored || unignored) verdict ??= ignored;
   }
-  return false;
+  return verdict ?? false;
 }

@@ -26,7 +26,7 @@ import {
 } from "./values.ts";
 
 /** Inference that nests deeper gives up, well before the stack does. */
-const MAX_DEPTH = 250;
+export const MAX_DEPTH = 250;
 const IN_PROGRESS: Value = { kind: "unknown" };
 
 /** What an expression stands for. A name gives its definitions; `settle` gives their value. */
@@ -70,6 +70,7 @@ function compute(unit: Unit, expr: Expr, role: number): Value {
       if (exprs.op[a] === Op.Super) return inherited(unit, a, strings[b], role);
       const qualifier = exprs.op[expr] === Op.Path ? Role.Type : Role.Type | Role.Value;
       const owner = valueOf(unit, a, qualifier);
+      if (owner === MISSING && exprs.op[a] === Op.Module) return MISSING;
       if (owner !== UNBOUND) return memberOf(owner, strings[b], role, scope);
       if (program.family.looseGlobals && exprs.op[a] === Op.Name) return UNKNOWN;
       return memberOf(program.outside(lastName(unit, a)).asType, strings[b], role, scope);

@@ -1,6 +1,6 @@
 /** Finds a member of a value: through its type's bases, extensions and wrappers. */
 import { Flag, Role, ScopeKind, Special } from "../extraction/facts.ts";
-import { settle, valueOf } from "./evaluate.ts";
+import { MAX_DEPTH, settle, valueOf } from "./evaluate.ts";
 import { environmentOf, substitute } from "./generics.ts";
 import {
   follow,
@@ -33,6 +33,8 @@ import {
 } from "./values.ts";
 
 const MAX_DEREFS = 5;
+/** Far more than a real type has. It keeps a generated chain of bases from costing its square. */
+const MAX_ANCESTORS = 200;
 const MAX_OUTSIDE_NAME_CHARS = 120;
 
 /** `scope` is where the member is named, which decides the extensions in reach. */
@@ -259,9 +261,11 @@ function isInScope(space: Space, scope: Scope): boolean {
 export function ancestorsOf(space: Space): readonly ObjectValue[] {
   if (space.ancestors) return space.ancestors;
   const own = ownType(space);
+  if (space.program.depth > MAX_DEPTH) return [own];
   space.ancestors = [own];
   const all: ObjectValue[] = [];
   space.program.provisional++;
+  space.program.depth++;
   for (const base of space.scopes.flatMap(basesOf)) {
     const environment = environmentOf(base);
     for (const ancestor of ancestorsOf(base.space)) {
@@ -271,12 +275,13 @@ export function ancestorsOf(space: Space): readonly ObjectValue[] {
       );
     }
   }
+  space.program.depth--;
   space.program.provisional--;
   // A base that several others share comes after all of them.
   const last = new Map(all.map(({ space }, position) => [space, position]));
   return space.ancestors = [
     own,
-    ...all.filter(({ space }, position) => last.get(space) === position),
+    ...all.filter(({ space }, position) => last.get(space) === position).slice(0, MAX_ANCESTORS),
   ];
 }
 

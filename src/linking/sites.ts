@@ -6,7 +6,7 @@ import { type Callee, calleesOf, leavesRepository } from "./calls.ts";
 import { evaluate, narrow } from "./evaluate.ts";
 import { bodiesOf, OTHER_PLATFORM, preferred } from "./overloads.ts";
 import type { Binding, Unit } from "./program.ts";
-import { concrete, type Declared, isFailure, optionsOf, type Value } from "./values.ts";
+import { concrete, type Declared, isFailure, isOpaque, optionsOf, type Value } from "./values.ts";
 
 const MAX_LABEL_PARTS = 4;
 
@@ -131,9 +131,9 @@ function isDoubtful({ unit, kind, flags }: Binding): boolean {
 function referenceLeads(unit: Unit, expr: Expr): Lead[] {
   return optionsOf(referent(unit, expr)).flatMap((value) => {
     if (value.kind === "declared") return definitionLeads(unit, expr, value);
-    return isFailure(value) ? [failureLead(unit, expr, value)] : [];
+    return isFailure(value) || isOpaque(value) ? [failureLead(unit, expr, value)] : [];
   }).filter(({ outcome }) => outcome !== "outside").map((lead) =>
-    lead.to >= 0 || !isQualified(unit, expr) ? lead : { ...lead, label: "." }
+    lead.to >= 0 ? lead : { ...lead, label: isQualified(unit, expr) ? "." : "" }
   );
 }
 

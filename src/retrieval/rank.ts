@@ -18,6 +18,8 @@ const WEIGHTS = {
   test: 0.5,
   text: 0.55,
   example: 0.7,
+  /** A prototype is short, and so scores above the definition that it announces. */
+  prototype: 0.6,
   /** A file's score is its best chunk's, plus this share of its second best. */
   secondChunk: 0.25,
 } as const;
@@ -57,7 +59,8 @@ export function rankChunks(graph: Snapshot, query: Query): Hit[] {
     const factor = graph.has(symbol, Flag.Test) && !query.isAboutTests
       ? WEIGHTS.test
       : fileFactors[file];
-    const score = (text + (isNamed ? WEIGHTS.named * best : 0)) * factor;
+    const score = (text + (isNamed ? WEIGHTS.named * best : 0)) * factor *
+      (graph.has(symbol, Flag.Declaration) ? WEIGHTS.prototype : 1);
     hits.push({ symbol, file, startLine, endLine, score, isNamed });
   });
   return hits.sort((a, b) => b.score - a.score).slice(0, MAX_HITS);

@@ -2,11 +2,14 @@
  * Starts RepoGraph in Deno's sandbox. This is the only code that runs outside it, and it reads
  * nothing from a repository.
  */
+import { dirname } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { asServiceError } from "../errors.ts";
-import { readSettings } from "../settings.ts";
+import { lstat, readSettings } from "../settings.ts";
 import { permissionFlags } from "./permissions.ts";
+
+const CONFIG = fileURLToPath(new URL("../../deno.json", import.meta.url));
 
 /** Runs `entry` with the command line's arguments, and exits as it does. */
 export async function launch(entry: URL, args: string[]): Promise<never> {
@@ -16,16 +19,18 @@ export async function launch(entry: URL, args: string[]): Promise<never> {
     strict: false,
   });
   // `deno task` changes directory, and leaves the caller's in INIT_CWD.
-  const cwd = Deno.env.get("INIT_CWD") ?? Deno.cwd();
-  const settings = readSettings(typeof values.repo === "string" ? values.repo : undefined, cwd);
+  const isTask = Deno.cwd() === dirname(CONFIG);
+  const caller = isTask && Deno.env.get("INIT_CWD") || Deno.cwd();
+  const settings = readSettings(typeof values.repo === "string" ? values.repo : undefined, caller);
+  const cwd = lstat(settings.workspace)?.isDirectory ? settings.workspace : caller;
   // Deno refuses to start a listed program while the dynamic linker can be redirected.
   const env = Object.entries(Deno.env.toObject()).filter(([name]) => !/^(DY)?LD_/.test(name));
   const child = new Deno.Command(Deno.execPath(), {
     args: [
       "run",
       "--quiet",
-      `--config=${fileURLToPath(new URL("../../deno.json", import.meta.url))}`,
-      ...permissionFlags(settings, command === "serve"),
+      `--config=${CONFIG}`,
+      ...permissionFlags(settings, command === "serve", cwd),
       fileURLToPath(entry),
       // The sandbox hides the folders above the workspace, so it cannot be found again inside.
       `--repo=${settings.workspace}`,
@@ -33,7 +38,7 @@ export async function launch(entry: URL, args: string[]): Promise<never> {
     ],
     cwd,
     clearEnv: true,
-    env: Object.fromEntries(env),
+    env: { ...Object.fromEntries(env), REPOGRAPH_CALLER_DIRECTORY: caller },
   }).spawn();
   for (
     const signal of Deno.build.os === "windows"

@@ -1,30 +1,44 @@
 /** The permissions that RepoGraph runs with, worked out from its settings. */
-import { dirname } from "node:path";
+import { dirname, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import { grammarUrl, runtimeUrl } from "../../grammars/mod.ts";
+import { ServiceError } from "../errors.ts";
 import { GIT_VARIABLES } from "../indexing/git.ts";
 import type { Settings } from "../settings.ts";
 
-export function permissionFlags(settings: Settings, servesHttp: boolean): string[] {
+/** The flags for a process that starts in `cwd`. */
+export function permissionFlags(settings: Settings, servesHttp: boolean, cwd: string): string[] {
   const { allowedRoots, workspace, storeDirectory, host, port } = settings;
   const code = [new URL("../../main.ts", import.meta.url), grammarUrl("c"), runtimeUrl()]
     .map((url) => dirname(fileURLToPath(url)));
-  const roots = withTargets([workspace, storeDirectory, ...allowedRoots ?? []]);
+  const list = (paths: string[]) =>
+    withTargets(paths).map((path) => withoutComma(path, cwd)).join(",");
+  const address = `${host.includes(":") ? `[${host}]` : host}${port ? `:${port}` : ""}`;
   return [
     "--no-prompt",
     // With no roots set, the HTTP server takes any git work tree, wherever it is.
-    servesHttp && !allowedRoots ? "--allow-read" : flag("read", [...code, ...roots]),
-    flag("write", withTargets([storeDirectory])),
-    flag("run", ["git"]),
-    flag("env", ["REPOGRAPH_*", ...GIT_VARIABLES]),
-    ...servesHttp
-      ? [flag("net", [`${host.includes(":") ? `[${host}]` : host}${port ? `:${port}` : ""}`])]
-      : [],
+    servesHttp && !allowedRoots
+      ? "--allow-read"
+      : `--allow-read=${list([...code, workspace, storeDirectory, ...allowedRoots ?? []])}`,
+    `--allow-write=${list([storeDirectory])}`,
+    "--allow-run=git",
+    `--allow-env=REPOGRAPH_*,${GIT_VARIABLES}`,
+    // Libraries look for variables of their own. They find them unset.
+    "--ignore-env",
+    ...servesHttp ? [`--allow-net=${address}`] : [],
   ];
 }
 
-function flag(permission: string, values: string[]): string {
-  return `--allow-${permission}=${values.map((value) => value.replaceAll(",", ",,")).join(",")}`;
+/** Deno's flags have no way to spell a comma, but a relative path may get around it. */
+function withoutComma(path: string, cwd: string): string {
+  const spelling = [path, relative(resolveLinks(cwd), resolveLinks(path)) || "."].find((one) =>
+    !one.includes(",")
+  );
+  if (spelling) return spelling;
+  throw new ServiceError(
+    "bad_request",
+    `Deno cannot be given access to ${path}, because of its comma. Use another folder`,
+  );
 }
 
 /** Each path, and where it leads if it goes through a link. */

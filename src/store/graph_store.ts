@@ -3,7 +3,7 @@
  * a reader sees one whole generation, and a killed writer leaves the old one and no lock.
  */
 import { INDEX_FORMAT } from "./format.ts";
-import { Batch, readAll } from "./segments.ts";
+import { Batch, commit, readAll } from "./segments.ts";
 
 /** A blob that no head names is another writer's work in progress, until it is this old. */
 const ABANDONED_AFTER_MS = 60 * 60 * 1000;
@@ -53,7 +53,7 @@ export class GraphStore {
     const manifest = await this.#writeBlob(parts.manifest);
     const snapshot = parts.snapshot ? await this.#writeBlob(parts.snapshot) : base.head!.snapshot;
     const head = { format: INDEX_FORMAT, snapshot, manifest, indexedAt: parts.indexedAt };
-    const { ok } = await this.#kv.atomic().check(base.entry).set(this.#key("head"), head).commit();
+    const ok = await commit(this.#kv.atomic().check(base.entry).set(this.#key("head"), head));
     const old = [base.entry.value?.manifest, base.entry.value?.snapshot];
     const [winner, loser] = ok ? [[manifest, snapshot], old] : [old, [manifest, snapshot]];
     await this.#collect((id, age) =>
@@ -90,7 +90,9 @@ export class GraphStore {
   async #writeBlob(bytes: Uint8Array): Promise<string> {
     const id = crypto.randomUUID();
     // Listed first, so that it can be collected even if this writer is killed.
-    await this.#kv.set(this.#key("blobs", id), { size: bytes.length, createdAt: Date.now() });
+    await commit(
+      this.#kv.atomic().set(this.#key("blobs", id), { size: bytes.length, createdAt: Date.now() }),
+    );
     const batch = new Batch(this.#kv);
     batch.put(this.#key("blob", id), bytes);
     await batch.flush();

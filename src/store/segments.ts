@@ -1,10 +1,27 @@
 /** Byte strings of any size in Deno KV, whose values end at 64 KiB and commits at 800 KiB. */
+import { setTimeout as delay } from "node:timers/promises";
+import { messageOf } from "../errors.ts";
 
 const SEGMENT_BYTES = 60_000;
 const COMMIT_BYTES = 700_000;
 const COMMIT_MUTATIONS = 900;
 /** Room for a key in a commit's size. */
 const KEY_BYTES = 200;
+
+const LOCK_WAIT_MS = 30_000;
+
+/** Returns whether the operation's checks held. SQLite fails at once if another process is writing. */
+export async function commit(operation: Deno.AtomicOperation): Promise<boolean> {
+  const deadline = Date.now() + LOCK_WAIT_MS;
+  for (;;) {
+    try {
+      return (await operation.commit()).ok;
+    } catch (error) {
+      if (!messageOf(error).includes("database is locked") || Date.now() > deadline) throw error;
+      await delay(5 + Math.random() * 20);
+    }
+  }
+}
 
 /** Gathers writes into commits that are as large as KV allows. They are not atomic together. */
 export class Batch {
@@ -50,8 +67,8 @@ export class Batch {
 
   #send(): void {
     if (this.#mutations === 0) return;
-    const commit = this.#commit;
-    this.#sent = this.#sent.then(() => commit.commit());
+    const operation = this.#commit;
+    this.#sent = this.#sent.then(() => commit(operation));
     // A failure is thrown by `flush`; until then it must not count as unhandled.
     this.#sent.catch(() => {});
     this.#commit = this.#kv.atomic();

@@ -2,7 +2,9 @@
 import { createHash } from "node:crypto";
 import { join } from "node:path";
 import { messageOf, ServiceError } from "../errors.ts";
+import { DATABASE } from "../settings.ts";
 import { GraphStore } from "./graph_store.ts";
+import { commit } from "./segments.ts";
 
 export class Store {
   #kv: Deno.Kv;
@@ -44,7 +46,7 @@ export class Store {
 
   async setLastIndexed(tenant: string, root: string): Promise<void> {
     if (await this.lastIndexed(tenant) !== root) {
-      await this.#kv.set(keyOf(tenant, "last-indexed"), root);
+      await commit(this.#kv.atomic().set(keyOf(tenant, "last-indexed"), root));
     }
   }
 
@@ -52,9 +54,6 @@ export class Store {
     this.#kv.close();
   }
 }
-
-/** SQLite keeps files beside it whose names start the same. */
-export const DATABASE = "repograph.kv";
 
 function keyOf(tenant: string, ...parts: string[]): Deno.KvKey {
   return ["tenant", tenant, ...parts];

@@ -1,0 +1,46 @@
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { command, folder, LAUNCHER, server } from "./support/project.ts";
+
+Deno.test("the running server cannot write outside its store, or start a program but git", async () => {
+  using project = folder({ "a.py": "def f(): pass\n" });
+  const store = project.beside("store");
+  Deno.writeTextFileSync(project.beside("private"), "");
+  await using api = await server({
+    cwd: project.root,
+    args: [...LAUNCHER.slice(0, -1), join(import.meta.dirname, "support/probe.ts")],
+    env: { REPOGRAPH_DB_PATH: store, REPOGRAPH_ALLOWED_ROOTS: project.root, PROBE_SECRET: "x" },
+  });
+  assert.equal((await api.post("/index", { repo_path: project.root })).body.files_indexed, 1);
+  const outcomes = Object.entries(JSON.parse(Deno.readTextFileSync(join(store, "outcomes.json"))));
+  assert.deepEqual(outcomes.filter(([, outcome]) => outcome !== "NotCapable"), [
+    ["write in the store", "allowed"],
+    ["run git", "allowed"],
+  ]);
+  assert.equal(outcomes.length, 11);
+});
+
+Deno.test("a repository's git configuration cannot make indexing run a program", async () => {
+  using project = folder({ "a.py": "def f(): pass\n" });
+  const marker = project.beside("ran");
+  project.git("add", ".");
+  project.git("config", "core.fsmonitor", `touch '${marker}'`);
+  assert.equal(
+    (await command(["index"], { cwd: project.root, env: { LD_LIBRARY_PATH: "/nowhere" } })).code,
+    0,
+  );
+  assert.equal(existsSync(marker), false);
+  project.git("status");
+  assert.equal(existsSync(marker), true, "git itself would have run it");
+});
+
+Deno.test("a default store that is a link is refused, and what it points to is left alone", async () => {
+  using project = folder({ "a.py": "def f(): pass\n" });
+  Deno.mkdirSync(project.beside("elsewhere"));
+  Deno.symlinkSync(project.beside("elsewhere"), join(project.root, ".repograph"));
+  const { code, stderr } = await command(["index"], { cwd: project.root });
+  assert.equal(code, 1);
+  assert.match(stderr, /is a link/);
+  assert.deepEqual([...Deno.readDirSync(project.beside("elsewhere"))], []);
+});

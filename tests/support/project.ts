@@ -1,0 +1,169 @@
+/** Temporary repositories, and the product's real entry points to ask about them. */
+import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import assert from "node:assert/strict";
+import { dirname, join } from "node:path";
+import { OPERATIONS } from "../../src/operations/mod.ts";
+import { validate } from "../../src/operations/operation.ts";
+import { Service } from "../../src/operations/service.ts";
+import { readSettings } from "../../src/settings.ts";
+
+export const CHECKOUT = join(import.meta.dirname, "../..");
+export const LAUNCHER = [
+  "run",
+  "-q",
+  "--allow-read",
+  "--allow-env",
+  "--allow-run",
+  join(CHECKOUT, "src/sandbox/launch.ts"),
+];
+
+/** The environment without the developer's own RepoGraph settings. */
+export function environment(extra = {}) {
+  const inherited = Object.entries(Deno.env.toObject()).filter(([name]) =>
+    !/^(REPOGRAPH_|INIT_CWD)/.test(name)
+  );
+  return { ...Object.fromEntries(inherited), NO_COLOR: "1", ...extra };
+}
+
+/** A folder that holds `files`, and is deleted at the end of a `using` block. */
+export function folder(files = {}, { git = true } = {}) {
+  const parent = Deno.realPathSync(Deno.makeTempDirSync({ prefix: "repograph-test-" }));
+  const root = join(parent, "café, shop");
+  Deno.mkdirSync(root);
+  const project = {
+    root,
+    /** A place beside the repository. */
+    beside: (name) => join(parent, name),
+    write(changes) {
+      for (const [name, content] of Object.entries(changes)) {
+        const path = join(root, name);
+        Deno.mkdirSync(dirname(path), { recursive: true });
+        if (content === null) Deno.removeSync(path, { recursive: true });
+        else {Deno.writeFileSync(
+            path,
+            typeof content === "string" ? new TextEncoder().encode(content) : content,
+          );}
+      }
+    },
+    git(...args) {
+      const identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"];
+      const { success, stdout, stderr } = new Deno.Command("git", {
+        args: [...identity, ...args],
+        cwd: root,
+      }).outputSync();
+      assert.ok(success, new TextDecoder().decode(stderr));
+      return new TextDecoder().decode(stdout);
+    },
+    [Symbol.dispose]: () => Deno.removeSync(parent, { recursive: true }),
+  };
+  if (git) project.git("init", "--quiet", "--initial-branch=main");
+  project.write(files);
+  return project;
+}
+
+/** Runs operations in this process, by the name of their command or tool, or by their route. */
+export function inProcess(root, overrides = {}) {
+  const settings = {
+    ...readSettings(root, root),
+    storeDirectory: join(root, ".repograph"),
+    allowedRoots: undefined,
+    ...overrides,
+  };
+  const service = new Service(settings, "command");
+  const find = (name) =>
+    OPERATIONS.find(({ command, tool, routes }) =>
+      command?.name === name || tool?.name === name || routes?.includes(name)
+    );
+  const ask = async (name, input = {}) =>
+    await find(name).run(
+      validate(find(name), { repo_path: root, ...input }),
+      service.call(settings.tenant),
+    );
+  return {
+    ask,
+    text: async (name, input) => find(name).render(await ask(name, input)),
+    view: () => service.call(settings.tenant).read(root, (view) => view),
+    [Symbol.asyncDispose]: () => service.close(),
+  };
+}
+
+export async function run(args, { cwd, env, input = "" } = {}) {
+  const child = new Deno.Command(Deno.execPath(), {
+    args,
+    cwd,
+    clearEnv: true,
+    env: environment(env),
+    stdin: "piped",
+    stdout: "piped",
+    stderr: "piped",
+  }).spawn();
+  const [{ code, stdout, stderr }] = await Promise.all([
+    child.output(),
+    new Blob([input]).stream().pipeTo(child.stdin),
+  ]);
+  return {
+    code,
+    stdout: new TextDecoder().decode(stdout),
+    stderr: new TextDecoder().decode(stderr),
+  };
+}
+
+export function command(args, options) {
+  return run([...LAUNCHER, ...args], options);
+}
+
+/** Starts the HTTP server on a free port. */
+export async function server({ cwd, env, args = [...LAUNCHER, "serve"] }) {
+  const child = new Deno.Command(Deno.execPath(), {
+    args,
+    cwd,
+    clearEnv: true,
+    env: environment({ REPOGRAPH_PORT: "0", ...env }),
+    stderr: "piped",
+  }).spawn();
+  const listening = Promise.withResolvers();
+  let log = "";
+  const drained = (async () => {
+    for await (const text of child.stderr.pipeThrough(new TextDecoderStream())) {
+      const url = /listens on (\S+)\n/.exec(log += text)?.[1];
+      if (url) listening.resolve(url);
+    }
+    listening.reject(new Error(log));
+  })();
+  const url = await listening.promise;
+  async function request(path, init) {
+    const response = await fetch(url + path, init);
+    return { status: response.status, body: await response.json() };
+  }
+  return {
+    url,
+    log: () => log,
+    request,
+    get: (path, headers) => request(path, { headers }),
+    post: (path, body, headers) =>
+      request(path, { method: "POST", body: JSON.stringify(body), headers }),
+    async [Symbol.asyncDispose]() {
+      child.kill();
+      await Promise.all([child.status, drained]);
+    },
+  };
+}
+
+/** Connects the SDK's client to the MCP server. */
+export async function mcpClient({ cwd, env, args = [...LAUNCHER, "mcp"] }) {
+  const client = new Client({ name: "test", version: "1" });
+  const errors = [];
+  client.onerror = (error) => errors.push(error);
+  await client.connect(
+    new StdioClientTransport({ command: Deno.execPath(), args, cwd, env: environment(env) }),
+  );
+  return {
+    client,
+    call: (name, input = {}) => client.callTool({ name, arguments: input }),
+    async [Symbol.asyncDispose]() {
+      await client.close();
+      assert.deepEqual(errors, [], "stdout held something other than JSON-RPC");
+    },
+  };
+}
