@@ -149,10 +149,13 @@ export function groupRows(
 }
 
 function narrowest(values: ArrayLike<number>): Ints {
+  // `set` copies a plain array far faster than a constructor does.
+  const wide = new Uint32Array(values.length);
+  wide.set(values);
   let bits = 0;
-  for (let i = 0; i < values.length; i++) bits |= values[i];
-  if (bits >>> 8 === 0) return new Uint8Array(values);
-  return bits >>> 16 === 0 ? new Uint16Array(values) : new Uint32Array(values);
+  for (let i = 0; i < wide.length; i++) bits |= wide[i];
+  if (bits >>> 8 === 0) return new Uint8Array(wide);
+  return bits >>> 16 === 0 ? new Uint16Array(wide) : wide;
 }
 
 function padded(byteLength: number): number {

@@ -149,13 +149,14 @@ Deno.test("links are not followed, nor is a tracked folder that became one", asy
   }]);
 });
 
-Deno.test("a BOM, CRLF or UTF-16 gives the same graph and the same source", async () => {
+Deno.test("a BOM, CRLF, CR or UTF-16 gives the same graph and the same source", async () => {
   const clean = { ...SHOP_FILES, "é/naïve.py": 'def grüße():\n    return "🙂" + grüße()\n' };
   const answers = [];
   for (
     const encode of [
       (text) => text,
       (text) => `\uFEFF${text.replaceAll("\n", "\r\n")}`,
+      (text) => text.replaceAll("\n", "\r"),
       (text) => Buffer.from(`\uFEFF${text}`, "utf16le"),
     ]
   ) {
@@ -169,7 +170,7 @@ Deno.test("a BOM, CRLF or UTF-16 gives the same graph and the same source", asyn
     ]);
   }
   assert.match(answers[0][1].text, /🙂/);
-  assert.deepEqual(answers.slice(1), [answers[0], answers[0]]);
+  assert.deepEqual(answers.slice(1), [answers[0], answers[0], answers[0]]);
 });
 
 Deno.test("Latin-1 bytes cost no symbol and shift no line", async () => {
@@ -183,7 +184,7 @@ Deno.test("the less common endings are parsed, and other text is searchable", as
     "a.pyi": "def one(): ...",
     "b.cts": "function two() {}",
     "c.mjs": "function three() {}",
-    "d.cc": "void four() {}",
+    "d.CC": "void four() {}",
     "e.h": "namespace n { inline void five() {} }",
     "Rakefile": "def six; end",
   };

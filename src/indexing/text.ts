@@ -3,7 +3,9 @@ import { createHash } from "node:crypto";
 
 /** UTF-8, or what a BOM says; with `\n` line ends. */
 export function decode(bytes: Uint8Array): string {
-  return legacyHookDecode(bytes, "utf-8").replaceAll("\r\n", "\n");
+  const text = legacyHookDecode(bytes, "utf-8");
+  // A stray CR among LFs ends no line, for git and for compilers' line numbers alike.
+  return text.replaceAll(text.includes("\n") ? "\r\n" : "\r", "\n");
 }
 
 export function readText(path: string): string {

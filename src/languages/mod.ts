@@ -15,7 +15,7 @@ const LANGUAGES = [python, typescript, tsx, javascript, go, rust, java, c, cpp, 
 
 export function languageOf(path: string, text: string): Language | undefined {
   const name = nameOf(path);
-  const ending = name.includes(".") ? name.slice(name.lastIndexOf(".")) : name;
+  const ending = name.includes(".") ? name.slice(name.lastIndexOf(".")).toLowerCase() : name;
   const candidates = LANGUAGES.filter(({ endings }) => endings.includes(ending));
   return candidates.length > 1
     ? candidates.find(({ claims }) => claims?.(text) ?? true)
