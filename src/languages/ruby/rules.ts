@@ -40,7 +40,11 @@ export const rules: Rules = {
     x.member(node.get("scope") ? x.visit(node.get("scope")) : x.expr.global(), node.get("name")),
   ...each(
     "instance_variable class_variable",
-    (node, x) => x.typeScope ? x.member(holderOf(node, x), node) : x.identifier(node),
+    // A subclass may set one that the class and its ancestors never do.
+    (node, x) =>
+      x.typeScope
+        ? x.expr.otherwise(x.member(holderOf(node, x), node), UNKNOWN)
+        : x.identifier(node),
   ),
   global_variable: (node, x) => x.expr.otherwise(x.member(x.expr.global(), node), UNKNOWN),
   self,
