@@ -87,7 +87,9 @@ function readRequire({ name, args }: Call, x: Extractor): boolean {
 function construct(type: Expr, call: Call, x: Extractor): Expr {
   // A class may define its own `new`.
   const own = x.expr.make(Op.Callable, x.expr.member(type, "new"));
-  return invoke(x.expr.otherwise(own, type), call, x, Op.New);
+  const result = invoke(x.expr.otherwise(own, type), call, x, Op.New);
+  // On `self`, it makes an instance of whichever subclass the method was called on.
+  return type === classSide(x) ? instanceSide(x) : result;
 }
 
 function send(object: Expr, call: Call, x: Extractor): Expr {
