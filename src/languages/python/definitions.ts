@@ -7,6 +7,7 @@ import { CONFTEST } from "./modules.ts";
 import { elementOf, lastName, typeOf } from "./types.ts";
 
 const ENTRY_DECORATOR = /\.(route|get|post|put|patch|delete|websocket|command|group|task)$/;
+const ENUM_BASE = /^(\w+\.)?(\w*Enum|(Int)?Flag|(Text|Integer)Choices)$/;
 const CLASS_METHOD = /^__(new|init_subclass|class_getitem)__$/;
 const SPECIAL_NAMES = new Map([
   ["__init__", Special.Constructor],
@@ -63,13 +64,20 @@ export function defineFunction(node: Node, outer: Node, x: Extractor): void {
       const takesFixtures = isFixture || name.startsWith("test");
       const untyped = (parameter: string) => takesFixtures ? fixture(parameter, name, x) : UNKNOWN;
       readParameters(node.items("parameters"), x, receiver, untyped);
-      if (node.get("return_type")) signature.result = typeOf(node.get("return_type"), x);
+      const result = node.get("return_type");
+      if (result) signature.result = receiver && returnsOwnType(node) ? x.self : typeOf(result, x);
       x.visitChildren(node.get("body"));
       finishGenerator(signature, x, has(/contextmanager$/), isFixture);
     });
     return isProperty ? x.expr.call(type) : type;
   });
   if (isFixture) x.bind(FIXTURE + name, x.expr.call(declared), { visibility: Visibility.Open });
+}
+
+/** `def copy(self: T) -> T` is the older way to write `-> Self`. */
+function returnsOwnType(method: Node): boolean {
+  const receiver = method.items("parameters")[0]?.get("type")?.text;
+  return receiver?.replace(/^(\w+\.)?[Tt]ype\[(.*)\]$/, "$2") === method.get("return_type")!.text;
 }
 
 /** By function: what its `yield`s give. */
@@ -117,13 +125,16 @@ export function readParameters(
     if (!name) return;
     const annotation = parameter.get("type");
     const fallback = parameter.get("value");
-    x.visit(fallback);
+    const initial = x.visit(fallback);
     if (position === 0 && receiver && !isSplat) {
       return x.locals.declare(name, receiver, { typed: true });
     }
-    const type = annotation ? typeOf(annotation, x) : untyped(name, position);
+    const given = annotation ? typeOf(annotation, x) : untyped(name, position);
+    const type = !annotation && fallback?.type === "call" ? x.expr.either(given, initial) : given;
+    // An overload that takes only `None` does not take anything else.
+    const accepted = annotation?.text === "None" ? x.expr.builtin("NoneType") : type;
     x.parameter(
-      annotation ? type : UNKNOWN,
+      annotation ? accepted : UNKNOWN,
       isSplat ? "variadic" : fallback ? "optional" : "required",
     );
     const packed = pattern!.type === "list_splat_pattern"
@@ -146,22 +157,37 @@ export function defineClass(node: Node, outer: Node, x: Extractor): void {
       x.visit(base);
       return [];
     });
-  }, () => x.visitChildren(node.get("body")));
+  }, () => {
+    if (node.items("superclasses").some((base) => ENUM_BASE.test(base.text))) {
+      enums.set(x, (enums.get(x) ?? new Set()).add(x.scope));
+    }
+    x.visitChildren(node.get("body"));
+  });
+}
+
+/** By file: the bodies of its enums. */
+const enums = new WeakMap<Extractor, Set<number>>();
+
+export function isEnum(x: Extractor): boolean {
+  return enums.get(x)?.has(x.scope) ?? false;
 }
 
 /** From `[T, U]` after the name, or from bases such as `Generic[T, U]`. */
 function readTypeParameters(node: Node, x: Extractor, bases: readonly Node[] = []): void {
-  const own = node.items("type_parameters").map(({ first }) => {
-    const isBounded = first?.type === "constrained_type";
-    const bound = isBounded ? () => typeOf(first.last, x) : undefined;
-    return { name: (isBounded ? first.first : first)?.text ?? "", bound };
-  });
-  if (own.length) return x.typeParameters(own);
+  if (node.get("type_parameters")) return declareTypeParameters(node.items("type_parameters"), x);
   const subscripts = bases.filter((base) => base.type === "subscript");
   const generic = subscripts.find((base) => /^(Generic|Protocol)$/.test(lastName(base.first!)));
   const names = (generic ? [generic] : subscripts).flatMap((base) => base.children.slice(1))
     .map((arg) => arg.text).filter((name) => generic || /^_?([A-Z]\d?|\w*T)(_co\w*)?$/.test(name));
   x.typeParameters([...new Set(names)].map((name) => ({ name, bound: () => x.expr.name(name) })));
+}
+
+export function declareTypeParameters(parameters: readonly Node[], x: Extractor): void {
+  x.typeParameters(parameters.map(({ first }) => {
+    const isBounded = first?.type === "constrained_type";
+    const bound = isBounded ? () => typeOf(first.last, x) : undefined;
+    return { name: (isBounded ? first.first : first)?.text ?? "", bound };
+  }));
 }
 
 /** A decorator is called with the definition, whether or not it has parentheses. */

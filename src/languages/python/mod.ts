@@ -23,8 +23,12 @@ export const python: Language = {
     x.visitChildren(root);
   },
   rules,
-  deferredArguments: (node, x) =>
-    node.type === "lambda" ? lambdaOutline(x, node.items("parameters").length) : undefined,
+  deferredArguments: (node, x) => {
+    // Keywords are not matched to parameters, but `key` has a fixed place in the prelude.
+    const isKey = node.type === "keyword_argument" && node.first!.text === "key";
+    const value = isKey ? node.last! : node;
+    return value.type === "lambda" ? lambdaOutline(x, value.items("parameters").length) : undefined;
+  },
   roles: [[Role.Any, "variable", "constant", "field"]],
   hoists: true,
 };

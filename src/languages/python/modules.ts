@@ -34,7 +34,9 @@ export function pythonModules(project: Project): ModuleFinder {
         .sort((a, b) => sharedDepth(`${b}/`, from) - sharedDepth(`${a}/`, from)),
     ];
     const stems = roots.map((root) => joinPath(root, ...parts));
-    return stems.map(fileAt).find(Boolean) ?? stems.map(moduleAt).find(Boolean);
+    // A module that imports its own name means the library that it is named after.
+    const others = stems.filter((stem) => parts.length > 1 || `${stem}.py` !== from);
+    return others.map(fileAt).find(Boolean) ?? others.map(moduleAt).find(Boolean);
   }
 
   return {

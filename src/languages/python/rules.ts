@@ -1,17 +1,39 @@
 /** Python statements and expressions. */
-import { type Expr, NOTHING, UNKNOWN } from "../../extraction/expressions.ts";
+import { type Expr, UNKNOWN } from "../../extraction/expressions.ts";
 import type { Extractor } from "../../extraction/extractor.ts";
-import { Flag, Special } from "../../extraction/facts.ts";
+import { Special } from "../../extraction/facts.ts";
 import type { Node } from "../../extraction/syntax.ts";
 import { each, identifier, ignore, lastChild, literal, nothing, returns } from "../common.ts";
-import type { Rule, Rules } from "../language.ts";
-import { defineClass, defineFunction, readParameters, recordYield } from "./definitions.ts";
+import type { Rules } from "../language.ts";
+import { assign, assignment, declareOuter, destructure } from "./assignments.ts";
+import { controlRules, loopVariable, narrowedBy } from "./control.ts";
+import {
+  declareTypeParameters,
+  defineClass,
+  defineFunction,
+  readParameters,
+  recordYield,
+} from "./definitions.ts";
 import { elementOf, lastName, typeOf } from "./types.ts";
 
-/** Python has no block scope: a name assigned in a branch lives on after it. */
-const mayRun: Rule = (node, x) => x.locals.branch(() => x.visitChildren(node));
+const OPERATOR_METHODS: Record<string, string | undefined> = {
+  "+": "__add__",
+  "-": "__sub__",
+  "*": "__mul__",
+  "/": "__truediv__",
+  "//": "__floordiv__",
+  "%": "__mod__",
+  "**": "__pow__",
+  "@": "__matmul__",
+  "&": "__and__",
+  "|": "__or__",
+  "^": "__xor__",
+  "<<": "__lshift__",
+  ">>": "__rshift__",
+};
 
 export const rules: Rules = {
+  ...controlRules,
   function_definition: (node, x) => defineFunction(node, node, x),
   class_definition: (node, x) => defineClass(node, node, x),
   decorated_definition: (node, x) => {
@@ -21,7 +43,11 @@ export const rules: Rules = {
   type_alias_statement: (node, x) => {
     const left = node.first?.first;
     const name = left?.type === "generic_type" ? left.first : left;
-    if (name) x.define({ node, name, kind: "type" }, () => typeOf(node.last, x));
+    if (!name) return;
+    x.define({ node, name, kind: "type" }, () => {
+      if (name !== left) declareTypeParameters(left!.last!.children, x);
+      return typeOf(node.last, x);
+    });
   },
   lambda: (node, x, expected) =>
     x.function(() => {
@@ -55,7 +81,8 @@ export const rules: Rules = {
       x.import((item.get("alias") ?? name).text, x.expr.member(module, name.text), name);
     }
   },
-  ...each("future_import_statement global_statement nonlocal_statement", ignore),
+  future_import_statement: ignore,
+  ...each("global_statement nonlocal_statement", declareOuter),
 
   assignment,
   named_expression: (node, x) => {
@@ -63,38 +90,6 @@ export const rules: Rules = {
     assign(node.get("name"), value, x, node);
     return value;
   },
-  for_statement: (node, x) => {
-    const element = elementOf(x.visit(node.get("right")), x);
-    x.locals.branch(() => {
-      assign(node.get("left"), element, x, node.get("left") ?? node);
-      x.visit(node.get("body"));
-    });
-    x.visit(node.get("alternative"));
-  },
-  with_item: (node, x) => {
-    const item = node.first;
-    if (item?.type !== "as_pattern") return x.visitChildren(node);
-    const manager = x.visit(item.first);
-    const entered = x.expr.otherwise(
-      x.expr.method(manager, "__aenter__"),
-      x.expr.method(manager, "__enter__"),
-    );
-    assign(item.get("alias")?.first, entered, x, node);
-  },
-  as_pattern: (node, x) => {
-    const caught = x.expr.instance(x.visit(node.first));
-    assign(node.get("alias")?.first ?? node.last, caught, x, node);
-  },
-  ...each("if_statement elif_clause", conditional),
-  ...each("else_clause except_clause case_clause while_statement", mayRun),
-  assert_statement: (node, x) => {
-    x.visitChildren(node);
-    const [name, type] = instanceCheck(node.first, x) ?? [];
-    const local = name && x.locals.findHere(name);
-    if (local && !local.alias) x.locals.assign(local, type!);
-  },
-  dotted_name: (node, x) =>
-    node.children.slice(1).reduce((owner, name) => x.member(owner, name), x.visit(node.first)),
   return_statement: returns,
   yield: (node, x) => {
     const value = x.visit(node.first);
@@ -108,7 +103,7 @@ export const rules: Rules = {
     return x.member(object, node.get("attribute"));
   },
   call,
-  keyword_argument: (node, x) => x.visit(node.get("value")),
+  keyword_argument: (node, x, expected) => x.visit(node.get("value"), expected),
   subscript: (node, x) => {
     const [value] = x.visitAll(node.children);
     const key = node.children[1];
@@ -129,9 +124,12 @@ export const rules: Rules = {
     return x.expr.either(value, x.visit(alternative));
   },
   binary_operator: (node, x) => {
-    const [left] = x.visitAll(node.children);
-    return node.first?.type === "string" ? left : UNKNOWN;
+    const [left, right] = x.visitAll(node.children);
+    if (node.first?.type === "string") return left;
+    const method = OPERATOR_METHODS[node.operator];
+    return method ? x.expr.method(left, method, [right]) : UNKNOWN;
   },
+  unary_operator: (node, x) => x.visit(node.first),
 
   none: nothing,
   ...each("string concatenated_string", literal("str")),
@@ -139,7 +137,12 @@ export const rules: Rules = {
   ...each("comparison_operator not_operator", literal("int")),
   ...each(
     "list set",
-    (node, x) => x.expr.builtin(node.type, x.expr.anyOf(x.visitAll(node.children))),
+    (node, x) => {
+      const items = node.children.map((item) =>
+        item.type === "list_splat" ? elementOf(x.visit(item.first), x) : x.visit(item)
+      );
+      return x.expr.builtin(node.type, x.expr.anyOf(items));
+    },
   ),
   ...each(
     "tuple expression_list",
@@ -174,73 +177,18 @@ function call(node: Node, x: Extractor): Expr {
   if (callee.type === "identifier" && name === "type" && args.length === 1) {
     return x.expr.typeOf(x.visit(args[0]));
   }
-  return x.call(x.visit(callee), callee, args);
+  const target = callee.type === "subscript" && isGenericClass(callee)
+    ? x.expr.apply(x.visit(callee.first), callee.children.slice(1).map((arg) => typeOf(arg, x)))
+    : x.visit(callee);
+  const result = x.call(target, callee, args);
+  // `cls()` makes an instance of whichever subclass the method was called on.
+  const held = callee.type === "identifier" ? x.locals.find(name)?.value : target;
+  return x.typeScope && held === x.expr.typeOf(x.self) ? x.self : result;
 }
 
-function assignment(node: Node, x: Extractor): Expr {
-  const left = node.get("left");
-  const right = node.get("right");
-  const annotation = node.get("type");
-  const isAlias = !x.inFunction && right !== undefined &&
-    (annotation ? /TypeAlias$/.test(annotation.text) : looksLikeTypeAlias(left, right));
-  const declared = annotation && !isAlias ? typeOf(annotation, x) : UNKNOWN;
-  const value = isAlias ? x.expr.typeOf(typeOf(right, x)) : x.visit(right, declared);
-  assign(left, declared || value, x, node, declared !== UNKNOWN);
-  return value;
-}
-
-function looksLikeTypeAlias(left: Node | undefined, right: Node): boolean {
-  return right.type === "subscript" && /^_?[A-Z][a-z]/.test(left?.text ?? "") &&
-    /^([A-Z][a-z]\w*|list|dict|set|tuple|type)$/.test(lastName(right.first!));
-}
-
-function assign(
-  target: Node | undefined,
-  value: Expr,
-  x: Extractor,
-  node: Node,
-  typed = false,
-): void {
-  if (!target) return;
-  const flags = target.source[target.start] === "_" ? Flag.Private : 0;
-  if (target.type === "identifier") {
-    const name = target.text;
-    if (x.inFunction) {
-      const local = x.locals.findHere(name);
-      if (local && !local.alias) x.locals.assign(local, value);
-      else x.hoist(name, value);
-      return;
-    }
-    const kind = x.inType ? "field" : /^[A-Z_\d]{2,}$/.test(name) ? "constant" : "variable";
-    x.assignVariable({ node, name: target, kind, flags }, value, typed);
-  } else if (target.type === "attribute" && x.typeScope && isSelf(target.first!, x)) {
-    const name = target.last!;
-    const flags = name.text.startsWith("_") ? Flag.Private : 0;
-    x.assignVariable({ node, name, kind: "field", scope: x.typeScope, flags }, value, typed);
-  } else {
-    destructure(target, value, x, (part, item) => assign(part, item, x, node));
-  }
-}
-
-function destructure(
-  target: Node,
-  value: Expr,
-  x: Extractor,
-  bind: (part: Node, item: Expr) => void,
-): void {
-  if (target.type === "list_splat_pattern" && target.first) return bind(target.first, UNKNOWN);
-  if (!/pattern|^(tuple|list)$/.test(target.type)) return void x.visit(target);
-  const isPositional = !target.find("list_splat_pattern");
-  target.children.forEach((part, i) => {
-    bind(
-      part,
-      x.expr.otherwise(isPositional ? x.expr.item(value, i) : UNKNOWN, elementOf(value, x)),
-    );
-  });
-}
-
-function isSelf(node: Node, x: Extractor): boolean {
-  return node.type === "identifier" && x.locals.find(node.text)?.value === x.self;
+/** Whether `A[b]` gives type arguments to a class, by the names that classes and tables have. */
+function isGenericClass(subscript: Node): boolean {
+  return /^_?[A-Z]+[a-z]\w*$/.test(lastName(subscript.first!));
 }
 
 function comprehension(node: Node, x: Extractor): Expr {
@@ -248,39 +196,21 @@ function comprehension(node: Node, x: Extractor): Expr {
     target.type === "identifier"
       ? x.locals.declare(target.text, value)
       : destructure(target, value, x, declare);
+  if (x.inFunction && node.text.includes(":=")) declareNamed(node, x);
   return x.locals.block(() => {
     const [body, ...clauses] = node.children;
     for (const clause of clauses) {
       const target = clause.type === "for_in_clause" && clause.get("left");
       if (!target) x.visit(clause);
-      else declare(target, elementOf(x.visitAll(clause.getAll("right"))[0] ?? UNKNOWN, x));
+      else declare(target, loopVariable(clause, x.visitAll(clause.getAll("right"))[0], x));
     }
     return narrowedBy(node.find("if_clause")?.first, x, () => x.visit(body));
   });
 }
 
-function conditional(node: Node, x: Extractor): void {
-  const condition = node.get("condition");
-  x.visit(condition);
-  x.locals.branch(() => narrowedBy(condition, x, () => x.visit(node.get("consequence"))));
-  x.visitAll(node.getAll("alternative"));
-  if (!x.inFunction && /^__name__\s*==\s*.__main__.$/.test(condition?.text ?? "")) {
-    x.facts.symbols.flags[0] |= Flag.Entry;
-  }
-}
-
-function narrowedBy(condition: Node | undefined, x: Extractor, body: () => Expr): Expr {
-  const check = instanceCheck(condition, x);
-  return check ? x.locals.narrowed(...check, body) : body();
-}
-
-/** The variable and type of `isinstance(variable, type)`, alone or at the start of an `and`. */
-function instanceCheck(node: Node | undefined, x: Extractor): [string, Expr] | undefined {
-  while (node?.type === "boolean_operator" && node.operator === "and") node = node.first;
-  if (node?.type !== "call" || node.first?.text !== "isinstance") return undefined;
-  const [subject, types] = node.items("arguments");
-  if (subject?.type !== "identifier" || !types) return undefined;
-  const options = types.type === "tuple" ? types.children : [types];
-  const named = options.map((option) => /^[\w.]+$/.test(option.text) ? typeOf(option, x) : UNKNOWN);
-  return [subject.text, named.length ? x.expr.anyOf(named) : NOTHING];
+/** The target of a `:=` in a comprehension is a variable of the function around it. */
+function declareNamed(node: Node, x: Extractor): void {
+  const name = node.type === "named_expression" && node.first!.text;
+  if (name && !x.locals.findHere(name)) x.hoist(name, UNKNOWN);
+  for (const child of node.children) declareNamed(child, x);
 }
