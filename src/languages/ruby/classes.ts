@@ -100,17 +100,23 @@ export function readBody(
     isExampleGroup: false,
     definesFunctions: false,
     mixins: [],
+    extensions: [],
     ...traits,
   };
   x.flags &= ~(Flag.Static | Flag.Private);
-  withContext(x, classSide(x), { body, method: undefined, eitherSide: false }, read);
-  // A method is looked for in the module included last, and in the superclass after them all.
-  for (const [base, node] of [...body.mixins.toReversed(), ...bases]) x.inherit(base, node);
   if (bases.some(([, node]) => RECORD_BASE.test(node.text))) {
-    extendWith(x.expr.builtin("RecordQueries"), x);
+    body.extensions.push(x.expr.builtin("RecordQueries"));
   }
   // Rails passes a call on a mailer class to an instance.
-  if (bases.some(([, node]) => MAILER_BASE.test(node.text))) extendWith(x.expr.owner(x.scope), x);
+  if (bases.some(([, node]) => MAILER_BASE.test(node.text))) {
+    body.extensions.push(x.expr.owner(x.scope));
+  }
+  withContext(x, classSide(x), { body, method: undefined, eitherSide: false }, read);
+  // A method is looked for in the module mixed in last, and in the superclass after them all.
+  for (const [base, node] of [...body.mixins.toReversed(), ...bases]) x.inherit(base, node);
+  for (const mixin of body.extensions.toReversed()) {
+    x.bind(Special.Wildcard, mixin, { flags: Flag.Static });
+  }
 }
 
 /** Reads the statements of a block as part of the current body. */
@@ -178,17 +184,13 @@ export function mixIn({ name, args }: Call, x: Extractor): void {
   for (const arg of args.toReversed()) {
     if (!body) x.bind(Special.Wildcard, x.expr.instance(x.visit(arg)));
     else if (name === "extend" || x.flags & Flag.Static) {
-      extendWith(arg.type === "self" ? x.expr.owner(x.typeScope) : x.visit(arg), x);
+      body.extensions.push(arg.type === "self" ? x.expr.owner(x.typeScope) : x.visit(arg));
     } else body.mixins.push(baseAt(arg, x));
     if (arg.text === "ActiveSupport::Concern") {
-      extendWith(x.expr.otherwise(x.expr.member(classSide(x), "ClassMethods"), UNKNOWN), x);
+      body?.extensions.push(x.expr.otherwise(x.expr.member(classSide(x), "ClassMethods"), UNKNOWN));
     } else if (body && arg.text === "Singleton") {
       const instance = x.expr.function([], instanceSide(x));
       x.bind("instance", instance, { flags: Flag.Static, roles: Role.Call });
     }
   }
-}
-
-function extendWith(mixin: Expr, x: Extractor): void {
-  x.bind(Special.Wildcard, mixin, { flags: Flag.Static, scope: x.typeScope });
 }

@@ -12,6 +12,8 @@ export interface Body {
   definesFunctions: boolean;
   /** The modules that it includes, in source order. */
   mixins: [Expr, Node][];
+  /** The modules that it is extended with, in source order. */
+  extensions: Expr[];
 }
 
 export interface Method {
