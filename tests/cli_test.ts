@@ -89,7 +89,7 @@ Deno.test("export prints files, symbols and edges with their confidence", async 
 Deno.test("failures exit 1 and bad usage exits 2, with the cause on stderr", async () => {
   using project = folder(CART);
   const cases = [
-    [["callers", "total"], 1, /names 3 symbols[^]*src\.billing\.Invoice\.total/],
+    [["callers", "total"], 1, /names 3 symbols[^]*src\/billing\.py:2 {2}Invoice\.total/],
     [["node", "montly"], 1, /Near matches: src\.api\.checkout\.monthly/],
     [["status", "--repo", project.beside("missing")], 1, /missing is not a directory/],
     [["explore", "x", "--budget", "lots"], 2, /budget: .*number/],

@@ -64,8 +64,8 @@ export class Expressions {
     return this.make(Op.Self, scope);
   }
 
-  super(scope: number): Expr {
-    return this.make(Op.Super, scope);
+  super(scope: number, isStatic = false): Expr {
+    return this.make(Op.Super, scope, Number(isStatic));
   }
 
   local(value: Expr, name: string): Expr {

@@ -112,6 +112,8 @@ export const Flag = {
   Abstract: 512,
   /** Out of reach for code outside the files of its type. */
   Hidden: 1024,
+  /** A wildcard in a type whose members come before the type's own. */
+  Prepended: 2048,
 } as const;
 
 /** The uses that a name is looked up for. Many languages keep these apart. */
@@ -178,7 +180,7 @@ export const Op = {
   Scope: 10,
   /** scope: `this`. */
   Self: 11,
-  /** scope: `super`. */
+  /** scope, 1 in a static method where statics are separate: `super`. */
   Super: 12,
   /** value, name: a local variable. */
   Local: 13,

@@ -1,5 +1,5 @@
 /** What a file's place says about it: whether it is a test, an entry point, and of which service. */
-import { Flag, KINDS } from "../extraction/facts.ts";
+import { Flag, type Kind, KINDS } from "../extraction/facts.ts";
 import { directoriesAbove, directoryOf, nameOf, withoutExtension } from "../paths.ts";
 import type { SnapshotDraft } from "./build.ts";
 import { EDGE_KINDS, isSure, OUTCOMES } from "./edges.ts";
@@ -16,28 +16,39 @@ const ENTRY_FILE =
   /(^|\/)(__main__|main|app|server|wsgi|asgi|manage|cli|entrypoint|run|start)\.py$/;
 const CALLS = EDGE_KINDS.indexOf("CALLS");
 
+/** The text of a call that registers a handler, such as `router.get` or `http.HandleFunc`. */
+const REGISTRATION =
+  /(^|\.)(HandleFunc|Map(Get|Post|Put|Patch|Delete)|add_url_rule|add_route|GET|POST|PUT|PATCH|DELETE|(app|api|server|\w*[rR]out(er|es|ing))\.(get|post|put|patch|delete|all))$/;
+
 /**
- * The languages mark `main` and route handlers. This adds the functions that a script calls at its
- * top level, and those in a file named as an entry that no other code uses.
+ * The languages mark `main` and annotated handlers. This adds the functions that are registered as
+ * handlers, a controller's public methods, what a script calls at its top level, and the functions
+ * that nothing uses in a file named as an entry.
  */
-export function markEntryPoints({ symbols, edges, files }: SnapshotDraft): void {
-  const { flags, kind, parent, file } = symbols;
+export function markEntryPoints({ symbols, edges, files, words }: SnapshotDraft): void {
+  const { flags, kind, name, parent, file } = symbols;
   const used = new Uint8Array(kind.length);
-  const isTopFunction = (symbol: number) =>
-    KINDS[kind[symbol]] === "function" && KINDS[kind[parent[symbol]]] === "module";
+  const is = (symbol: number, wanted: Kind) => KINDS[kind[symbol]] === wanted;
+  const isTopFunction = (symbol: number) => is(symbol, "function") && is(parent[symbol], "module");
+  const registers = words.text.map((word) => REGISTRATION.test(word));
+  let registration = -1;
   for (let row = 0; row < edges.kind.length; row++) {
     const [from, to] = [edges.from[row], edges.to[row] - 1];
+    const isCall = edges.kind[row] === CALLS;
+    if (isCall && (registers[edges.label[row]] || registers[edges.name[row]])) registration = row;
     if (!isSure({ outcome: OUTCOMES[edges.outcome[row]] }) || flags[from] & Flag.Test) continue;
     used[to] = 1;
-    const isScript = flags[from] & Flag.Entry && KINDS[kind[from]] === "module";
-    if (isScript && edges.kind[row] === CALLS && parent[to] === from && isTopFunction(to)) {
-      flags[to] |= Flag.Entry;
-    }
+    const isEntry = isCall
+      ? flags[from] & Flag.Entry && parent[to] === from && isTopFunction(to)
+      : edges.from[registration] === from && edges.line[registration] === edges.line[row] &&
+        (is(to, "function") || is(to, "method"));
+    if (isEntry) flags[to] |= Flag.Entry;
   }
   const isEntryFile = files.path.map((path) => ENTRY_FILE.test(path));
   for (let symbol = 0; symbol < kind.length; symbol++) {
-    const isUnused = !used[symbol] && !(flags[symbol] & Flag.Private);
-    if (isEntryFile[file[symbol]] && isUnused && isTopFunction(symbol)) flags[symbol] |= Flag.Entry;
+    const isAction = is(symbol, "method") && /.Controller$/.test(name[parent[symbol]]);
+    const isOffered = isAction || isEntryFile[file[symbol]] && isTopFunction(symbol);
+    if (isOffered && !used[symbol] && !(flags[symbol] & Flag.Private)) flags[symbol] |= Flag.Entry;
     if (flags[symbol] & Flag.Test) flags[symbol] &= ~Flag.Entry;
   }
 }

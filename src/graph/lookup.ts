@@ -19,7 +19,9 @@ export function findSymbol(graph: Snapshot, name: string): number | undefined {
   const candidates = candidatesFor(graph, name.trim());
   if (candidates.length < 2) return candidates[0];
   const listed = candidates.slice(0, MAX_LISTED).map((number) => graph.symbol(number));
-  const lines = listed.map(({ id, path, line }) => `\n  ${id}  ${path}:${line}`).join("");
+  const lines = listed.map(({ number, path, line, signature }) =>
+    `\n  ${path}:${line}  ${graph.localName(number)}  ${signature}`.trimEnd()
+  ).join("");
   const more = candidates.length > listed.length
     ? `\n  and ${candidates.length - listed.length} more`
     : "";

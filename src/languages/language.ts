@@ -45,6 +45,8 @@ export interface Family {
   sharedNamespace?: (path: string) => string;
   /** Inside a type, its members are in scope. */
   implicitMembers?: boolean;
+  /** What the bodies around a name declare comes before what any of them inherits. */
+  lexicalFirst?: boolean;
   /** A nested module does not see the names of the module around it. */
   closedModules?: boolean;
   /** Static and instance members are found only through the type and an instance respectively. */

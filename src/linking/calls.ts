@@ -191,6 +191,11 @@ function resultOfCallee(
   }
   // Code outside can hand back something from the repository only if it was given something.
   const given = [value, ...unit.list(b[call]).map((arg) => valueOf(unit, arg, Role.Value))];
+  const { a } = unit.facts.exprs;
+  if (value === UNBOUND && op[a[call]] === Op.Member) {
+    // A method inherited from outside is given its receiver.
+    given.push(valueOf(unit, a[a[call]], Role.Type | Role.Value));
+  }
   return given.some(mayHoldInside) ? UNKNOWN : unit.program.outside("").asInstance;
 }
 

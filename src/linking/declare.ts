@@ -1,5 +1,5 @@
 /** Enters every file's names into the tables of its modules, namespaces and types. */
-import { Flag, Role, ScopeKind, Special, Visibility } from "../extraction/facts.ts";
+import { Flag, Op, Role, ScopeKind, Special, Visibility } from "../extraction/facts.ts";
 import { valueOf } from "./evaluate.ts";
 import { ancestorsOf } from "./members.ts";
 import { opened } from "./names.ts";
@@ -25,7 +25,8 @@ export function declareProgram(program: Program): void {
     }
     forget(units);
   }
-  for (const scope of pending) declareScope(scope, new Space(program, "opaque", ""), pending);
+  for (const scope of pending) declareScope(scope, undeclaredOwner(scope), pending);
+  forget(units);
   program.provisional--;
   // Worked out now, so that no use of a base's or import's name is under way when they are.
   for (const { own, space } of units.flatMap((unit) => unit.scopes)) {
@@ -129,6 +130,13 @@ function attach(scope: Scope, pending: Scope[]): boolean {
   if (type.kind !== "object") return false;
   declareScope(scope, type.space, pending);
   return true;
+}
+
+/** Where no file declares an extension's target, all that name it still share its members. */
+function undeclaredOwner({ unit, target }: Scope): Space {
+  const { op, a } = unit.facts.exprs;
+  if (op[target] === Op.Name) return unit.program.outside(unit.strings[a[target]]);
+  return new Space(unit.program, "opaque", "");
 }
 
 /** Drops what was worked out while the tables were still growing. */

@@ -147,7 +147,8 @@ function asOption(value: Value): Value {
 function inherited(unit: Unit, superExpr: Expr, name: string, role: number): Value {
   const self = selfOf(unit.scopes[unit.facts.exprs.a[superExpr]]);
   if (concrete(self).kind !== "object") return UNKNOWN;
-  return findInType(self, name, role, unit, true) ??
+  const isStatic = unit.facts.exprs.b[superExpr] === 1;
+  return (isStatic ? undefined : findInType(self, name, role, unit, true)) ??
     findInType(typeOf(self), name, role, unit, true) ??
     UNBOUND;
 }
@@ -169,7 +170,10 @@ export function settle(value: Value, user: Unit, role: number = Role.Value): Val
   if (bindings[0].category === "function") {
     return bindings === value.bindings ? value : { ...value, bindings };
   }
-  const [binding] = preferred(bindings, user);
+  // Every part of a partial type is the same type, and there may be hundreds of them.
+  const space = bindings[0].body?.space;
+  const isOneType = space && bindings.every(({ body }) => body?.space === space);
+  const [binding] = isOneType ? bindings : preferred(bindings, user);
   return heldBy(binding, value);
 }
 

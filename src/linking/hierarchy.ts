@@ -110,6 +110,10 @@ function methodSet(type: Space): Map<string, Binding> {
 
 function satisfies(own: Binding, wanted: Binding): boolean {
   const [ours, theirs] = [signatureOf(own), signatureOf(wanted)];
+  // A private method can be implemented only in its own package.
+  if (wanted.flags & Flag.Private && own.unit.scopes[0].space !== wanted.unit.scopes[0].space) {
+    return false;
+  }
   if (!ours || !theirs || !sameParameters(own, wanted, true)) return false;
   return sameType(resultOf(ours), resultOf(theirs), true);
 }

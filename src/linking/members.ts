@@ -32,6 +32,7 @@ import {
   variable,
 } from "./values.ts";
 
+const NO_SPACES: readonly Space[] = [];
 const MAX_DEREFS = 5;
 /** Far more than a real type has. It keeps a generated chain of bases from costing its square. */
 const MAX_ANCESTORS = 200;
@@ -149,7 +150,13 @@ export function findInType(
   let functions: Binding[] | undefined;
   const ancestors = ancestorsOf(target.space);
   for (let i = skipOwn ? 1 : 0; i < ancestors.length; i++) {
-    const { table } = ancestors[i].space;
+    const { space } = ancestors[i];
+    const { table } = space;
+    if (skipOwn && prependedTo(target.space).some((mixin) => mixin === space)) continue;
+    for (const mixin of target.static ? NO_SPACES : prependedTo(space)) {
+      const found = mixin.table.names.get(name)?.filter(fits);
+      if (found?.length) return follow(found, role, receiver);
+    }
     const bindings = table.names.get(name)?.filter(fits);
     if (bindings?.length) {
       const areOverloads = overloads && bindings.every(({ category }) => category === "function");
@@ -158,6 +165,7 @@ export function findInType(
     }
     if (functions || table.wildcards.length === 0) continue;
     for (const { binding, value } of opened(table, asker.program)) {
+      if (binding.flags & Flag.Prepended) continue;
       if (separateStatics && Boolean(binding.flags & Flag.Static) !== target.static) continue;
       const mixedIn = ancestorsOf(value.space)
         .map(({ space }) => space.table.names.get(name)?.filter(({ roles }) => roles & role))
@@ -166,6 +174,12 @@ export function findInType(
     }
   }
   return functions && declared(functions, receiver);
+}
+
+function prependedTo({ table, program }: Space): readonly Space[] {
+  if (table.wildcards.length === 0) return NO_SPACES;
+  return opened(table, program).filter(({ binding }) => binding.flags & Flag.Prepended)
+    .map(({ value }) => value.space).reverse();
 }
 
 /** Whether a member is offered by the type, or by its instances, as the target is. */

@@ -18,7 +18,8 @@ import {
 type Access = "scope" | "member";
 
 export function lookUp(start: Scope, name: string, role: number): Value {
-  const { implicitMembers, closedModules } = start.unit.program.family;
+  const { implicitMembers, closedModules, lexicalFirst } = start.unit.program.family;
+  if (lexicalFirst) return lookUpLexically(start, name, role);
   // An import that leads nowhere still hides what is further out, unless that is a better answer.
   let failure: Value | undefined;
   for (let scope: Scope | undefined = start; scope; scope = scope.parent) {
@@ -33,6 +34,26 @@ export function lookUp(start: Scope, name: string, role: number): Value {
     failure ??= found;
   }
   return failure ?? UNBOUND;
+}
+
+/** The bodies that are written around the name, then what they inherit, then the top level. */
+function lookUpLexically(start: Scope, name: string, role: number): Value {
+  const { unit } = start;
+  const bodies: Scope[] = [];
+  for (let scope = start; scope.parent; scope = scope.parent) {
+    if (scope.kind === ScopeKind.Type) bodies.push(scope);
+  }
+  for (const { space } of bodies) {
+    const found = space && inTable(space.table, name, role, "scope", unit);
+    if (found) return found;
+  }
+  for (const body of bodies) {
+    const found = findInType(selfOf(body), name, role, unit);
+    if (found) return found;
+    // A type without a name is a block, which leaves the body around it the innermost.
+    if (body.symbol) break;
+  }
+  return lookUpAtTop(unit.scopes[0], name, role);
 }
 
 /** Most lookups end at the top of a file, so answers from there on are remembered. */

@@ -162,11 +162,10 @@ function importLeads(unit: Unit, expr: Expr): Lead[] {
   }
   const { space } = value;
   if (space.binding) return [leadTo(space.binding, "exact")];
-  // A package that is one directory stands for its files; a wider namespace has no one place.
+  // A package that is one directory is known by its first file; a wider namespace has no one place.
   const isPackage = space.kind === "module" || space.parent?.path || space.path;
-  const units = isPackage || op[expr] === Op.Module ? space.scopes.map((scope) => scope.unit) : [];
-  return [...new Set(units)].filter((other) => other !== unit)
-    .map((other) => ({ outcome: "exact", to: other.firstSymbol, label: "" }));
+  const first = isPackage ? space.scopes[0]?.unit : undefined;
+  return first && first !== unit ? [{ outcome: "exact", to: first.firstSymbol, label: "" }] : [];
 }
 
 function definitionLeads(unit: Unit, expr: Expr, value: Declared): Lead[] {

@@ -86,7 +86,9 @@ export const impact: Operation = operation({
         transitive_callers,
         (all) =>
           [...Map.groupBy(all, ({ distance }) => distance)].map(([distance, own]) =>
-            `  ${distance} calls away: ${own.map(({ id }) => id).join(", ")}`
+            `  ${distance} calls away: ${
+              own.map(({ local_name, file }) => local_name || file).join(", ")
+            }`
           ),
       ),
       ...tests.total ? [] : ["tests: none reach it within the depth"],
@@ -109,9 +111,20 @@ async function describeImpact(view: View, symbol: number, depth: number, limit: 
   const { graph } = view;
   const { symbols } = graph.tables;
   const { sure, indirect, guessed } = usesOf(graph, symbol);
+  const variants = [...graph.edgesFrom(symbol), ...graph.edgesTo(symbol)].filter(({ kind }) =>
+    kind === "VARIANT_OF"
+  );
+  const isVariant = (other: number) =>
+    variants.some(({ from, to }) => from === other || to === other);
   const related = [
-    ...standsInFor(graph, symbol).map((number) => ({ number, relation: "base" })),
-    ...standInsOf(graph, symbol).map((number) => ({ number, relation: "override" })),
+    ...standsInFor(graph, symbol).map((number) => ({
+      number,
+      relation: isVariant(number) ? "variant" : "base",
+    })),
+    ...standInsOf(graph, symbol).map((number) => ({
+      number,
+      relation: isVariant(number) ? "variant" : "override",
+    })),
   ];
   const distances = new Map<number, number>();
   for (

@@ -12,6 +12,8 @@ export function plural(count: number, noun: string): string {
 export interface SymbolBrief {
   id: string;
   name: string;
+  /** The id without its module, such as `Cart.total`. */
+  local_name: string;
   kind: string;
   file: string;
   line: number;
@@ -22,7 +24,17 @@ export interface SymbolBrief {
 
 export function briefOf(graph: Snapshot, symbol: number): SymbolBrief {
   const { id, name, kind, path, line, startLine, endLine, signature } = graph.symbol(symbol);
-  return { id, name, kind, file: path, line, start_line: startLine, end_line: endLine, signature };
+  return {
+    id,
+    name,
+    local_name: graph.localName(symbol),
+    kind,
+    file: path,
+    line,
+    start_line: startLine,
+    end_line: endLine,
+    signature,
+  };
 }
 
 export function renderBrief({ id, kind, file, start_line, end_line }: SymbolBrief): string {

@@ -134,7 +134,10 @@ function invoke(callee: Expr, call: Call, x: Extractor, op: number = Op.Call): E
 /** `super` calls the inherited method of the current method's name. */
 export function callSuper(call: Call, x: Extractor): Expr {
   const name = x.strings.all[x.facts.symbols.name[x.symbol]];
-  const inherited = x.expr.member(x.typeScope && x.expr.super(x.typeScope), name);
+  const inherited = x.expr.member(
+    x.typeScope && x.expr.super(x.typeScope, x.self === classSide(x)),
+    name,
+  );
   const callee = contextOf(x).body?.isOpen ? x.expr.otherwise(inherited, UNKNOWN) : inherited;
   const result = invoke(callee, { ...call, name }, x);
   return name === "new" ? instanceSide(x) : result;

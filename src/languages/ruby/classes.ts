@@ -185,7 +185,11 @@ export function mixIn({ name, args }: Call, x: Extractor): void {
     if (!body) x.bind(Special.Wildcard, x.expr.instance(x.visit(arg)));
     else if (name === "extend" || x.flags & Flag.Static) {
       body.extensions.push(arg.type === "self" ? x.expr.owner(x.typeScope) : x.visit(arg));
-    } else body.mixins.push(baseAt(arg, x));
+    } else {
+      const [mixin] = baseAt(arg, x);
+      body.mixins.push([mixin, arg]);
+      if (name === "prepend") x.bind(Special.Wildcard, mixin, { flags: Flag.Prepended });
+    }
     if (arg.text === "ActiveSupport::Concern") {
       body?.extensions.push(x.expr.otherwise(x.expr.member(classSide(x), "ClassMethods"), UNKNOWN));
     } else if (body && arg.text === "Singleton") {

@@ -1,9 +1,11 @@
-import { Role } from "../../extraction/facts.ts";
+import { Flag, Role } from "../../extraction/facts.ts";
 import { directoryOf, joinPath, nameOf, nearest } from "../../paths.ts";
 import { lambdaOutline } from "../common.ts";
 import type { Language, ModuleFinder, Project } from "../language.ts";
 import { PRELUDE } from "./prelude.ts";
 import { rules } from "./rules.ts";
+
+const RUN_AS_SCRIPT = /__FILE__ == \$(0|PROGRAM_NAME)|\$(0|PROGRAM_NAME) == __FILE__/;
 
 export const ruby: Language = {
   name: "ruby",
@@ -15,8 +17,13 @@ export const ruby: Language = {
     modules: requiredFiles,
     sharedNamespace: () => "",
     implicitMembers: true,
+    lexicalFirst: true,
     separateStatics: true,
     topType: "Object",
+  },
+  read: (root, x) => {
+    if (RUN_AS_SCRIPT.test(root.source)) x.facts.symbols.flags[0] |= Flag.Entry;
+    x.visitChildren(root);
   },
   rules,
   deferredArguments: (node, x) =>
