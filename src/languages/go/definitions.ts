@@ -1,38 +1,13 @@
-/** Go packages, types and functions. */
+/** Go types and functions. */
 import { type Expr, NOTHING, UNKNOWN } from "../../extraction/expressions.ts";
 import type { Definition, Extractor, Signature } from "../../extraction/extractor.ts";
 import { Flag, type Kind, Special, Visibility } from "../../extraction/facts.ts";
 import type { Node } from "../../extraction/syntax.ts";
 import { each } from "../common.ts";
 import type { Rules } from "../language.ts";
-
-/** The member of a directory that is the package which importing it gives. */
-const IMPORTABLE = "<package>";
-const USUAL_PLATFORM = /^(linux|unix|amd64|cgo|gc|go1\.\d+)$/;
-const NUMBER = /^(u?int(8|16|32|64|ptr)?|float(32|64)|byte|rune|bool)$/;
+import { ITEM, KEY, PREDECLARED } from "./prelude.ts";
 
 export const definitionRules: Rules = {
-  package_clause: (node, x) => {
-    const name = node.first?.text ?? "";
-    if (!isBuiltByDefault(node.source.slice(0, node.start))) x.flags |= Flag.Inactive;
-    x.enterNamespace(name);
-    if (name !== "main" && !name.endsWith("_test")) {
-      x.bind(IMPORTABLE, x.expr.owner(x.scope), { scope: 0, visibility: Visibility.Member });
-    }
-  },
-  import_spec: (node, x) => {
-    const path = node.get("path");
-    if (!path) return;
-    const specifier = path.text.slice(1, -1);
-    const directory = x.expr.module(specifier);
-    const imported = x.expr.otherwise(x.expr.member(directory, IMPORTABLE), directory);
-    const alias = node.get("name")?.text;
-    const options = { visibility: Visibility.Scope };
-    // A package's name is usually the end of its path. If not, its directory knows the name.
-    const usual = /(\w+)(\.v\d+|\/v\d+|[.-]go)?$/.exec(specifier.replace(/\/v\d+$/, ""))?.[1];
-    x.import(alias === "." ? Special.Wildcard : alias ?? usual, imported, path, options);
-    if (!alias) x.bind(Special.Wildcard, directory, options);
-  },
   function_declaration: (node, x) => {
     const definition = describe(node, "function");
     if (!definition) return;
@@ -73,17 +48,6 @@ export const definitionRules: Rules = {
     (node, x) => x.expr.typeOf(typeOf(node, x)),
   ),
 };
-
-/** Reads a `//go:build` line as on Linux, with no tags of the project's own. */
-function isBuiltByDefault(header: string): boolean {
-  const constraint = /^\/\/go:build (.*)/m.exec(header)?.[1];
-  if (!constraint) return true;
-  const holds = (term: string) => {
-    const tag = term.replace(/[\s!()]/g, "");
-    return USUAL_PLATFORM.test(tag) !== term.includes("!");
-  };
-  return constraint.split("||").some((option) => option.split("&&").every(holds));
-}
 
 export function describe(node: Node, kind: Kind, name = node.get("name")): Definition | undefined {
   return name && { node, name, kind, flags: /^\p{Lu}/u.test(name.text) ? 0 : Flag.Private };
@@ -130,7 +94,7 @@ function readTypeParameters(node: Node, x: Extractor): void {
     node.items("type_parameters").flatMap((declaration) =>
       declaration.getAll("name").map(({ text }) => ({
         name: text,
-        bound: () => typeOf(declaration.get("type"), x),
+        bound: () => declaration.last!.text === "any" ? UNKNOWN : typeOf(declaration.last, x),
       }))
     ),
   );
@@ -148,10 +112,17 @@ function defineType(node: Node, x: Extractor): void {
   x.defineType(definition, () => readTypeParameters(node, x), () => {
     if (kind !== "type") return readMembers(type, x);
     const underlying = typeOf(type, x);
-    if (type.type === "function_type") {
-      x.bind(Special.Call, underlying, { visibility: Visibility.Member });
-    } else x.inherit(underlying, type);
+    const options = { visibility: Visibility.Member };
+    if (type.type === "function_type") return void x.bind(Special.Call, underlying, options);
+    if (!isTypeName(type) || PREDECLARED.has(type.text)) return x.inherit(underlying, type);
+    // `type A B` has the fields and elements of B. It is no base, because its methods stay behind.
+    x.bind(Special.Wildcard, underlying, options);
+    for (const part of [KEY, ITEM]) x.bind(part, x.expr.member(underlying, part), options);
   });
+}
+
+function isTypeName({ type }: Node): boolean {
+  return type === "type_identifier" || type === "qualified_type";
 }
 
 function readMembers(type: Node, x: Extractor): void {
@@ -167,7 +138,14 @@ function readMembers(type: Node, x: Extractor): void {
       }
       continue;
     }
-    const declared = member.get("type") ?? member.first;
+    if (member.type === "type_elem") {
+      const value = typeOf(member, x);
+      // A constraint's `A | B` and `*T` list the types that it admits.
+      const isList = member.children.length > 1 || member.first?.type === "pointer_type";
+      if (!isList) x.inherit(value, member);
+      continue;
+    }
+    const declared = member.get("type");
     const value = typeOf(declared, x);
     const names = member.getAll("name");
     for (const name of names) {
@@ -175,7 +153,7 @@ function readMembers(type: Node, x: Extractor): void {
     }
     if (names.length || !declared) continue;
     // An embedded type is a field named after it, and its members are promoted.
-    x.bind(/\w*(?=(\[.*)?$)/s.exec(declared.text)![0], value, { visibility });
+    x.bind(/[^.[]*(?=\[|$)/.exec(declared.text)![0], value, { visibility });
     x.inherit(value, declared);
   }
 }
@@ -183,9 +161,16 @@ function readMembers(type: Node, x: Extractor): void {
 export function typeOf(node: Node | undefined, x: Extractor): Expr {
   if (!node) return UNKNOWN;
   switch (node.type) {
-    case "type_identifier":
-      if (node.text === "any") return UNKNOWN;
-      return NUMBER.test(node.text) ? x.expr.builtin("int") : x.expr.instance(x.typeName(node));
+    // Where the grammar cannot tell a type from a value, it reads a value.
+    case "identifier":
+    case "type_identifier": {
+      const basic = PREDECLARED.get(node.text);
+      return basic ? x.expr.builtin(basic) : x.expr.instance(x.typeName(node));
+    }
+    case "unary_expression":
+      return typeOf(node.first, x);
+    case "index_expression":
+      return x.expr.instance(x.expr.apply(x.visit(node.first), [typeOf(node.last, x)]));
     case "qualified_type":
       return x.expr.instance(x.member(x.typeName(node.first!), node.last));
     case "generic_type": {
@@ -214,7 +199,7 @@ export function typeOf(node: Node | undefined, x: Extractor): Expr {
       return x.function((signature) => readFunction(node, x, signature));
     case "struct_type":
     case "interface_type":
-      return node.first ? x.anonymousType(() => readMembers(node, x)) : UNKNOWN;
+      return node.first ? x.anonymousType(() => readMembers(node, x)) : x.expr.builtin("any");
     default:
       return x.expr.instance(x.visit(node));
   }

@@ -1,10 +1,13 @@
 /** Go statements and expressions. */
 import { type Expr, UNKNOWN } from "../../extraction/expressions.ts";
 import type { Extractor } from "../../extraction/extractor.ts";
+import { Op } from "../../extraction/facts.ts";
 import type { Node } from "../../extraction/syntax.ts";
-import { binary, block, each, identifier, lastChild, literal, nothing } from "../common.ts";
+import { block, each, identifier, lastChild, literal, nothing } from "../common.ts";
 import type { Rules } from "../language.ts";
+import { call, conversion } from "./calls.ts";
 import { describe, typeOf } from "./definitions.ts";
+import { ITEM, KEY } from "./prelude.ts";
 
 export const expressionRules: Rules = {
   ...each(
@@ -12,7 +15,7 @@ export const expressionRules: Rules = {
      communication_case`,
     block,
   ),
-  ...each("var_spec const_spec", declareVariables),
+  var_spec: (node, x) => void declareVariables(node, x),
   ...each("short_var_declaration receive_statement", (node, x) => {
     const names = node.items("left");
     const right = node.get("right");
@@ -25,10 +28,20 @@ export const expressionRules: Rules = {
       if (!x.locals.findHere(text)) x.locals.declare(text, values[i]);
     });
   }),
+  const_declaration: (node, x) => {
+    // A constant without a value repeats the line above, and so has its type.
+    let above: Expr[] = [];
+    for (const spec of node.children) above = declareVariables(spec, x, above);
+  },
   range_clause: (node, x) => {
-    const source = x.visit(node.get("right"));
-    node.items("left").forEach(({ text }, i) => {
-      x.locals.declare(text, source && x.expr.member(source, i ? "_item" : "_key"));
+    const right = node.get("right");
+    const source = x.visit(right);
+    const left = node.get("left");
+    if (!left || !node.source.slice(left.end, right!.start).includes(":=")) return;
+    const yields = x.expr.parameter(source, 0);
+    left.children.forEach(({ text }, i) => {
+      const part = source && x.expr.member(source, i ? ITEM : KEY);
+      x.locals.declare(text, x.expr.otherwise(x.expr.parameter(yields, i), part));
     });
   },
   type_switch_statement: (node, x) =>
@@ -48,15 +61,7 @@ export const expressionRules: Rules = {
   identifier,
   selector_expression: (node, x) => x.member(x.visit(node.first), node.get("field")),
   call_expression: call,
-  // `f[T](x)` cannot be told from a conversion without knowing what `f` is.
-  type_conversion_expression: (node, x) => {
-    const type = typeOf(node.first, x);
-    if (node.first!.type !== "generic_type") {
-      x.visit(node.get("operand"));
-      return type;
-    }
-    return x.call(x.expr.table.a[type], node.first!, node.children.slice(1));
-  },
+  type_conversion_expression: conversion,
   type_assertion_expression: (node, x) => {
     x.visit(node.first);
     return typeOf(node.get("type"), x);
@@ -66,63 +71,61 @@ export const expressionRules: Rules = {
     return x.visit(node.get("body"), type);
   },
   literal_value: (node, x, type) => {
-    const item = type && x.expr.member(type, "_item");
+    const item = type && x.expr.member(type, ITEM);
+    const isCollection = x.expr.table.op[x.expr.head(type)] === Op.Builtin;
     for (const element of node.children) {
       const key = element.type === "keyed_element" ? element.first!.first : undefined;
       // A key is a field's name in a struct, and an expression in a map.
-      const isName = key?.type === "identifier" && !x.locals.find(key.text);
-      const field = isName &&
-        x.expr.otherwise(x.expr.member(type, key.text), x.expr.name(key.text));
-      if (field) x.sites.refer(field, key);
-      else x.visit(key);
+      if (key?.type !== "identifier" || isCollection) x.visit(key);
+      else {
+        const field = x.expr.member(type, key.text);
+        const isLocal = x.locals.find(key.text);
+        x.sites.refer(isLocal ? field : x.expr.otherwise(field, x.expr.name(key.text)), key);
+      }
       x.visit(key ? element.last : element, item);
     }
     return type;
   },
   index_expression: (node, x) => {
     const [operand] = x.visitAll(node.children);
-    return x.expr.otherwise(operand && x.expr.member(operand, "_item"), operand);
+    return operand && x.expr.member(operand, ITEM);
   },
   slice_expression: (node, x) => x.visitAll(node.children)[0],
   unary_expression: (node, x) => {
     const operand = x.visit(node.first);
-    return node.source.startsWith("<-", node.start) ? x.expr.member(operand, "_item") : operand;
+    return node.source.startsWith("<-", node.start) ? x.expr.member(operand, ITEM) : operand;
   },
-  binary_expression: binary({ boolean: "int" }),
+  binary_expression: (node, x) => {
+    const [left, right] = x.visitAll(node.children);
+    const { operator } = node;
+    if (/^([=!<>]=|[<>]|&&|\|\|)$/.test(operator)) return x.expr.builtin("bool");
+    // A literal takes the type of the other operand.
+    return node.first!.type.endsWith("_literal") && !/<<|>>/.test(operator) ? right : left;
+  },
   ...each("parenthesized_expression literal_element variadic_argument", lastChild),
   nil: nothing,
   ...each("interpreted_string_literal raw_string_literal", literal("string")),
-  ...each("int_literal float_literal rune_literal true false", literal("int")),
+  ...each("int_literal float_literal rune_literal iota true false", literal("int")),
 };
 
-function call(node: Node, x: Extractor): Expr {
-  const callee = node.first!;
-  const args = node.items("arguments");
-  if (callee.type === "identifier" && /^(new|make)$/.test(callee.text) && args.length) {
-    x.visitAll(args.slice(1));
-    return typeOf(args[0], x);
-  }
-  const isGeneric = callee.type === "index_expression" && callee.last!.type === "identifier" &&
-    !x.locals.find(callee.last!.text)?.value && !x.locals.find(callee.first!.text);
-  const typeArguments = isGeneric ? [callee.last!] : node.items("type_arguments");
-  const target = x.visit(isGeneric ? callee.first : callee);
-  return x.call(x.expr.apply(target, typeArguments.map((type) => typeOf(type, x))), callee, args);
-}
-
-function declareVariables(node: Node, x: Extractor): void {
+/** Returns the values. `repeated` are those of a declaration with neither type nor value. */
+function declareVariables(node: Node, x: Extractor, repeated: Expr[] = []): Expr[] {
   const names = node.getAll("name");
   const read = () => {
+    if (names.length === node.children.length) return repeated;
     const declared = typeOf(node.get("type"), x);
     const values = valuesFor(names.length, node.items("value"), x);
     return values.map((value) => node.get("type") ? declared : value);
   };
-  if (x.inFunction) return read().forEach((value, i) => x.locals.declare(names[i].text, value));
   const kind = node.type === "const_spec" ? "constant" : "variable";
   let values: Expr[] | undefined;
   names.forEach((name, i) => {
-    if (name.text === "_") values ??= read();
-    else x.define(describe(node, kind, name)!, () => (values ??= read())[i]);
+    const value = () => (values ??= read())[i] ?? UNKNOWN;
+    if (name.text === "_") value();
+    else if (x.inFunction) x.locals.declare(name.text, value());
+    else x.define(describe(node, kind, name)!, value);
   });
+  return values ?? [];
 }
 
 /** One value for each name: from as many expressions, a call's results, or a value and `ok`. */
