@@ -25,6 +25,7 @@ export const definitionRules: Rules = {
         x.locals.declare(text, x.expr.variable(text));
       }
       const owner = typeOf(type, x);
+      definition.visibility = Visibility.Member;
       definition.qualifier = (type?.get("type") ?? type)?.text;
       definition.flags! |= Flag.TakesSelf | (definition.name.text === "ServeHTTP" ? Flag.Entry : 0);
       x.extend(owner, () => {

@@ -5,6 +5,7 @@ import { Special, Visibility } from "../../extraction/facts.ts";
 import type { Node } from "../../extraction/syntax.ts";
 import type { Rules } from "../language.ts";
 import { declare, defineValue } from "./definitions.ts";
+import { readInitial } from "./members.ts";
 
 /** The member that holds what a CommonJS module assigned to `module.exports`. */
 export const WHOLE_EXPORT = "module.exports";
@@ -70,11 +71,12 @@ export function exportValue(
   const isAlias = /^(identifier|member_expression|assignment_expression)$/.test(value.type) ||
     isImport(value) || !name && value.type === "object";
   const own = name ?? value.get("name");
-  const result = isAlias ? x.visit(value) : defineValue(
+  if (isAlias) return bindExport(key, readInitial(value, x), x);
+  const result = defineValue(
     {
       node: statement,
       name: own ?? statement,
-      label: own?.text ?? "default",
+      label: own ? unquote(own) : "default",
       key,
       kind: "constant",
       ...options,
@@ -82,9 +84,35 @@ export function exportValue(
     value,
     x,
   );
-  if (isAlias) x.bind(key, result, options);
   if (key === WHOLE_EXPORT) x.bind(Special.Wildcard, result, options);
   return result;
+}
+
+export function bindExport(key: string, value: Expr, x: Extractor): Expr {
+  const options = { ...EXPORTED, scope: x.moduleScope };
+  x.bind(key, value, options);
+  if (key === WHOLE_EXPORT) x.bind(Special.Wildcard, value, options);
+  return value;
+}
+
+/** What `exports` and `module.exports` hold. */
+export function ownExports(x: Extractor): Expr {
+  return wholeExport(x.expr.owner(0), x);
+}
+
+/** `import("m")` in a type, which the parser is shown as one name. */
+export function isImportType(name: string): boolean {
+  return name.startsWith("import(");
+}
+
+export function specifierOf(importType: string): string {
+  return importType.slice('import("'.length, -'")'.length);
+}
+
+export function importType(node: Node, x: Extractor): Expr {
+  const module = x.expr.module(specifierOf(node.text));
+  x.import(undefined, module, node);
+  return module;
 }
 
 /** Whether the value is `require(…)`, `await import(…)` or a member of one. */
@@ -92,8 +120,11 @@ export function isImport(node: Node | undefined): boolean {
   if (node?.type === "await_expression" || node?.type === "member_expression") {
     return isImport(node.first);
   }
-  return node?.type === "call_expression" && node.items("arguments")[0]?.type === "string" &&
-    (node.first!.type === "import" || node.first!.text === "require");
+  if (node?.type !== "call_expression") return false;
+  if (node.first!.type !== "import" && node.first!.text !== "require") return false;
+  const [source] = node.items("arguments");
+  return source?.type === "string" ||
+    source?.type === "template_string" && !source.find("template_substitution");
 }
 
 export function importModule(source: Node | undefined, x: Extractor): Expr {
@@ -107,11 +138,13 @@ export function wholeExport(module: Expr, x: Extractor): Expr {
   return x.expr.otherwise(x.expr.member(module, WHOLE_EXPORT), module);
 }
 
-function exportNamed(module: Expr, name: string, x: Extractor): Expr {
+export function exportNamed(module: Expr, name: string, x: Extractor): Expr {
   const member = x.expr.member(module, name);
   return name === "default" ? x.expr.otherwise(member, wholeExport(module, x)) : member;
 }
 
 export function unquote(node: Node): string {
-  return node.type === "string" ? node.text.slice(1, -1) : node.text;
+  return node.type === "string" || node.type === "template_string"
+    ? node.text.slice(1, -1)
+    : node.text;
 }

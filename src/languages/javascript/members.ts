@@ -1,10 +1,12 @@
 /** The members of classes, interfaces and object literals. */
 import { type Expr, NOTHING, UNKNOWN } from "../../extraction/expressions.ts";
 import type { Definition, Extractor } from "../../extraction/extractor.ts";
-import { categoryOf, Flag, KINDS, Special, Visibility } from "../../extraction/facts.ts";
+import { categoryOf, Flag, KINDS, Op, Special, Visibility } from "../../extraction/facts.ts";
 import type { Node } from "../../extraction/syntax.ts";
-import { defineFunction, defineValue, isFunction, readFunction } from "./definitions.ts";
+import { defineValue } from "./definitions.ts";
+import { defineFunction, isFunction, readFunction } from "./functions.ts";
 import { unquote } from "./imports.ts";
+import { documentedType } from "./jsdoc.ts";
 import { INDEXED, typeOf } from "./types.ts";
 
 const MEMBER = { visibility: Visibility.Member };
@@ -32,8 +34,9 @@ function readMember(member: Node, decorators: Node[], x: Extractor, body: Node):
   if (member.type === "index_signature") {
     return void x.bind(INDEXED, typeOf(member.get("type"), x), MEMBER);
   }
-  if (member.type === "call_signature") {
-    const type = x.function((signature) => readFunction(member, x, signature, UNKNOWN));
+  if (member.type === "class_static_block") x.self = x.expr.typeOf(x.self);
+  if (member.type === "call_signature" || member.type === "construct_signature") {
+    const type = x.function((signature) => readFunction(member, x, signature));
     return void x.bind(Special.Call, type, MEMBER);
   }
   if (!name) return void x.visit(member);
@@ -64,13 +67,19 @@ function readMember(member: Node, decorators: Node[], x: Extractor, body: Node):
     if (isInline && member.type === "property_signature") {
       x.bind(unquote(name), typeOf(member.get("type"), x), MEMBER);
     } else if (!member.get("value") && !member.get("type")) {
-      x.assignVariable(definition, NOTHING);
+      x.assignVariable(definition, documentedType(start, x) || NOTHING);
     } else {
+      // A method can implement a property that holds a function, and fields have no overrides.
+      const holdsFunction = member.type === "property_signature" &&
+        member.get("type")?.first?.type === "function_type";
+      if (holdsFunction) definition.kind = "property";
       defineValue(definition, member.get("value"), x, member.get("type"));
     }
   } else if (/\b[gs]et\s+$/.test(modifiers)) {
     x.define({ ...definition, kind: "property" }, () => {
-      const accessor = x.function((signature) => readFunction(member, x, signature, UNKNOWN, true));
+      const accessor = x.function((signature) =>
+        readFunction(member, x, signature, { keepsThis: true })
+      );
       return /\bget\s+$/.test(modifiers) ? x.expr.call(accessor) : x.expr.parameter(accessor, 0);
     });
   } else {
@@ -98,8 +107,27 @@ export function objectLiteral(node: Node, x: Extractor, expected: Expr): Expr {
     }
     return x.expr.builtin("Object");
   }
+  return readObject(node, x, expected);
+}
+
+/** Reads a value that gets a name. An object then has a type of its own, to take more members. */
+export function readInitial(node: Node | undefined, x: Extractor, expected: Expr = UNKNOWN): Expr {
+  return node?.type === "object" ? readObject(node, x, expected) : x.visit(node, expected);
+}
+
+function readObject(node: Node, x: Extractor, expected: Expr): Expr {
   const { self, typeScope } = x;
-  return x.anonymousType(() => readProperties(node, x, expected, { self, typeScope }));
+  return x.anonymousType(() => {
+    // Its methods implement those of the type that it is declared to have, if that one is known.
+    if (x.expr.table.op[expected] === Op.Instance && hasMethods(node)) {
+      x.inherit(x.expr.otherwise(expected, NOTHING), node);
+    }
+    readProperties(node, x, expected, { self, typeScope });
+  });
+}
+
+export function hasMethods(object: Node): boolean {
+  return object.children.some(({ last, type }) => type === "method_definition" || isFunction(last));
 }
 
 /** `outer` is the `this` of values and arrow functions; methods get the object itself. */
@@ -108,12 +136,18 @@ export function readProperties(
   x: Extractor,
   expected: Expr,
   outer: { self: Expr; typeScope: number },
+  qualifier?: string,
 ): void {
   for (const member of node.children) {
     x.within(x.scope, () => {
       const isMethod = member.type === "method_definition" && member.first?.start === member.start;
       if (isMethod) {
-        return readPair(member, x, expected && x.expr.member(expected, unquote(member.first!)));
+        return readPair(
+          member,
+          x,
+          expected && x.expr.member(expected, unquote(member.first!)),
+          qualifier,
+        );
       }
       if (member.type === "method_definition") return readMember(member, [], x, node);
       const { first: key, last: value } = member;
@@ -125,21 +159,23 @@ export function readProperties(
       } else if (member.type !== "pair" || key!.type === "computed_property_name") {
         x.visitChildren(member);
       } else {
-        readPair(member, x, expected && x.expr.member(expected, unquote(key!)));
+        readPair(member, x, expected && x.expr.member(expected, unquote(key!)), qualifier);
       }
     });
   }
 }
 
-function readPair(pair: Node, x: Extractor, expected: Expr): void {
+function readPair(pair: Node, x: Extractor, expected: Expr, qualifier?: string): void {
   const [name, value] = [pair.first!, pair.type === "pair" ? pair.last! : pair];
   if (value === pair || isFunction(value)) {
-    x.defineFunction(
-      { node: pair, name, label: unquote(name), kind: "method", ...MEMBER },
-      (signature) => {
-        readFunction(value, x, signature, expected, true);
-      },
-    );
+    const method: Definition = {
+      node: pair,
+      name,
+      label: unquote(name),
+      kind: "method",
+      qualifier,
+    };
+    defineFunction({ ...method, ...MEMBER }, value, x, () => expected);
   } else {
     x.bind(unquote(name), x.visit(value, expected), MEMBER);
   }

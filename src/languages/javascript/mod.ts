@@ -1,15 +1,22 @@
 /** JavaScript and TypeScript: one set of rules over three grammars. */
 import { UNKNOWN } from "../../extraction/expressions.ts";
 import { Role } from "../../extraction/facts.ts";
-import { blank } from "../../extraction/syntax.ts";
 import { lambdaOutline } from "../common.ts";
 import type { Family, Language } from "../language.ts";
-import { definitionRules, isFunction, parametersOf } from "./definitions.ts";
+import { assignmentRules } from "./assignments.ts";
+import { callRules } from "./calls.ts";
+import { conditionRules } from "./conditions.ts";
+import { definitionRules } from "./definitions.ts";
+import { isFunction, parametersOf } from "./functions.ts";
 import { importRules } from "./imports.ts";
+import { declareDocumentedTypes, isUntyped } from "./jsdoc.ts";
+import { hasMethods } from "./members.ts";
 import { javascriptModules } from "./modules.ts";
 import { PRELUDE } from "./prelude.ts";
+import { prepareJavaScript, prepareTypeScript } from "./prepare.ts";
 import { expressionRules } from "./rules.ts";
 import { typeRules } from "./types.ts";
+import { readBody } from "./variables.ts";
 
 const family: Family = {
   name: "javascript",
@@ -26,12 +33,24 @@ export const javascript: Language = {
   grammar: "javascript",
   endings: [".js", ".jsx", ".mjs", ".cjs"],
   family,
-  rules: { ...expressionRules, ...definitionRules, ...importRules, ...typeRules },
-  deferredArguments: (node, x) =>
-    isFunction(node) ? lambdaOutline(x, parametersOf(node).length) : node.type === "object" &&
-        node.children.some(({ last, type }) => type === "method_definition" || isFunction(last))
-      ? UNKNOWN
-      : undefined,
+  prepare: prepareJavaScript,
+  read: (root, x) => {
+    if (isUntyped(x)) declareDocumentedTypes(root.source, x);
+    readBody(root, x);
+  },
+  rules: {
+    ...expressionRules,
+    ...conditionRules,
+    ...callRules,
+    ...assignmentRules,
+    ...definitionRules,
+    ...importRules,
+    ...typeRules,
+  },
+  deferredArguments: (node, x) => {
+    if (isFunction(node)) return lambdaOutline(x, parametersOf(node).length);
+    return node.type === "object" && hasMethods(node) ? UNKNOWN : undefined;
+  },
   roles: [[Role.Type, "interface", "type"], [
     Role.Any,
     "function",
@@ -42,18 +61,12 @@ export const javascript: Language = {
   hoists: true,
 };
 
-/** Syntax that is newer than the grammar, and says nothing about calls. */
-const UNSUPPORTED =
-  /(?<=\bexport )type(?= \*)|(?<=[<,]\s?)(in out|in|out)(?= [A-Z]\w*( extends\b| ?[,>=]))|(?<=<)typeof (?=import\()/g;
-
 export const typescript: Language = {
   ...javascript,
   name: "typescript",
   grammar: "typescript",
   endings: [".ts", ".mts", ".cts"],
-  prepare: (text) =>
-    text.replace(UNSUPPORTED, blank)
-      .replace(/(?<=< *)import\("[^"\n]*"\)(?=[>.])/g, (type) => "any".padStart(type.length)),
+  prepare: prepareTypeScript,
 };
 
 export const tsx: Language = { ...typescript, grammar: "tsx", endings: [".tsx"] };

@@ -6,6 +6,7 @@ import type { ModuleFinder, Project } from "../language.ts";
 const ENDINGS = [".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".d.ts"];
 const EMITTED = /\.(d\.)?[cm]?[jt]sx?$/;
 const BUILD_FOLDER = /(^|\/)(dist|lib|build|out)(\/(esm?|cjs|types|dev|prod|src))*\//;
+const CONFIG_DIRECTORY = "${configDir}/";
 const MAX_EXTENDS = 8;
 
 type Json = Record<string, unknown>;
@@ -40,7 +41,19 @@ export function javascriptModules(project: Project): ModuleFinder {
   function entryAt(directory: string, target: string): string | undefined {
     const stem = target.replace(EMITTED, "");
     return [target, stem.replace(BUILD_FOLDER, "$1src/"), stem.replace(BUILD_FOLDER, "$1")]
-      .map((path) => fileAt(joinPath(directory, path))).find(Boolean);
+      .map((path) => fileAt(joinPath(directory, path))).find(Boolean) ??
+      compiledFrom(directory, stem);
+  }
+
+  /** The source of a file in the `outDir` that the directory's tsconfig names. */
+  function compiledFrom(directory: string, stem: string): string | undefined {
+    const config = joinPath(directory, "tsconfig.json");
+    if (!project.hasFile(config)) return undefined;
+    const { outDir, rootDir = "src" } = asJson(manifest(config).compilerOptions);
+    if (typeof outDir !== "string" || typeof rootDir !== "string") return undefined;
+    const [output, path] = [`${joinPath(outDir)}/`, joinPath(stem)];
+    if (!path.startsWith(output)) return undefined;
+    return fileAt(joinPath(directory, rootDir, path.slice(output.length)));
   }
 
   function mapped({ base, patterns }: PathMap, specifier: string): string | undefined {
@@ -92,7 +105,11 @@ export function javascriptModules(project: Project): ModuleFinder {
         .filter(project.hasFile);
     for (const config of near("tsconfig.json", "jsconfig.json")) {
       const { baseUrl, paths } = compilerOptions(config);
-      const found = paths && mapped({ ...paths, base: baseUrl ?? paths.base }, specifier) ||
+      const aliased = (target: string) =>
+        target.startsWith(CONFIG_DIRECTORY)
+          ? entryAt(directoryOf(config), target.slice(CONFIG_DIRECTORY.length))
+          : entryAt(baseUrl ?? paths!.base, target);
+      const found = paths && targetsOf(paths.patterns, specifier).map(aliased).find(Boolean) ||
         baseUrl !== undefined && fileAt(joinPath(baseUrl, specifier));
       if (found) return found;
     }
@@ -102,8 +119,24 @@ export function javascriptModules(project: Project): ModuleFinder {
       if (found) return found;
     }
     const [name, subpath] = splitPackage(specifier);
-    const owner = nearest(packages.get(name) ?? [], from);
+    const users = near("package.json");
+    // Bundlers are configured in code, which is not read, but by convention `@/` is `src/`.
+    if (name.startsWith("@/")) {
+      return fileAt(joinPath(directoryOf(users[0] ?? ""), "src", specifier.slice(2)));
+    }
+    const owner = users.map((user) => linkedPackage(user, name)).find(Boolean) ??
+      nearest(packages.get(name) ?? [], from);
     return owner && inPackage(directoryOf(owner), subpath, manifest(owner));
+  }
+
+  /** The manifest of a dependency that is given as a path, or as a workspace of another name. */
+  function linkedPackage(user: string, name: string): string | undefined {
+    const { dependencies, devDependencies } = manifest(user);
+    const [version = ""] = leaves(asJson(dependencies)[name] ?? asJson(devDependencies)[name]);
+    const path = /^(?:file:|link:|portal:|workspace:(?=\.))(.+)/.exec(version)?.[1];
+    if (path) return [joinPath(directoryOf(user), path, "package.json")].find(project.hasFile);
+    const other = /^workspace:(.+)@/.exec(version)?.[1];
+    return other && nearest(packages.get(other) ?? [], user);
   }
 
   const found = new Map<string, string | undefined>();
@@ -114,7 +147,7 @@ export function javascriptModules(project: Project): ModuleFinder {
       if (!found.has(key)) {
         const path = joinPath(directory, specifier.replace(/\?.*/, ""));
         const relative = () =>
-          fileAt(path) ??
+          fileAt(/(^|\/)\.{0,2}$/.test(specifier) ? joinPath(path, "index") : path) ??
             (project.hasFile(joinPath(path, "package.json"))
               ? inPackage(path, ".", manifest(joinPath(path, "package.json")))
               : undefined);

@@ -1,19 +1,22 @@
-/** What JavaScript's built-in types, and React's hooks, do with the values that they hold. */
+/** What JavaScript's built-in types, React's hooks and Angular's `inject` do with their values. */
 export const PRELUDE = `
 class Object {
   toString(): String; hasOwnProperty(key): Number;
   static keys(value): Array<String>;
   static values<T>(value: Record<String, T>): Array<T>;
   static entries<T>(value: Record<String, T>): Array<[String, T]>;
-  static assign<T>(target: T, ...sources): T;
+  static assign<T, U>(target: T, source: U, ...more): T & U;
   static freeze<T>(value: T): T;
 }
 class Number {}
+class Guard<T> { $guarded: T; }
 class String { $indexed: String; $item: String; split(...args): Array<String>; }
 interface Iterable<T> { $item: T; next(): { value: T }; }
 class Array<T> implements Iterable<T> {
   $indexed: T;
   static from<T>(items: Iterable<T>): Array<T>;
+  static from<T, R>(items: Iterable<T>, f: (item: T, i: Number) => R): Array<R>;
+  flat(depth?): Array<T>; with(i, item): Array<T>; toSpliced(...args): Array<T>;
   at(i): T; pop(): T; shift(): T;
   find(f: (item: T, i: Number) => any): T;
   findLast(f: (item: T, i: Number) => any): T;
@@ -68,6 +71,9 @@ interface Context<T> { $provided: T; }
 type MutableRefObject<T> = RefObject<T>;
 type FC<P> = (props: P) => any;
 function createContext<T>(value: T): Context<T>;
+function inject<T>(token: new () => T): T;
+function memo<T>(component: T): T;
+function forwardRef<T>(component: T): T;
 function createRef<T>(): RefObject<T>;
 function useContext<T>(context: Context<T>): T;
 function useRef<T>(value: T): RefObject<T>;

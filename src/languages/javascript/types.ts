@@ -4,14 +4,19 @@ import type { Extractor } from "../../extraction/extractor.ts";
 import type { Node } from "../../extraction/syntax.ts";
 import { each } from "../common.ts";
 import type { Rules } from "../language.ts";
-import { readFunction } from "./definitions.ts";
-import { unquote } from "./imports.ts";
+import { readFunction } from "./functions.ts";
+import { importType, isImportType, unquote } from "./imports.ts";
 import { readMembers } from "./members.ts";
 
 /** The prelude's member for what `value[key]` gives. */
 export const INDEXED = "$indexed";
+/** Its member for the type that a guard such as `value is Type` proves. */
+export const GUARDED = "$guarded";
 
-const PRIMITIVES = new Map([["string", "String"], ["number", "Number"], ["boolean", "Number"]]);
+export const PRIMITIVES = new Map([["string", "String"], ["number", "Number"], [
+  "boolean",
+  "Number",
+]]);
 
 /** Types met in passing, inside constructs that are not evaluated, are still references. */
 export const typeRules: Rules = each(
@@ -52,8 +57,9 @@ export function typeOf(node: Node | undefined, x: Extractor): Expr {
     case "union_type":
     case "intersection_type":
       return x.expr.anyOf(all(node.children));
+    case "constructor_type":
     case "function_type":
-      return x.function((signature) => readFunction(node, x, signature, UNKNOWN));
+      return x.function((signature) => readFunction(node, x, signature));
     case "object_type":
       return x.anonymousType(() => readMembers(node, x));
     case "this_type":
@@ -61,28 +67,40 @@ export function typeOf(node: Node | undefined, x: Extractor): Expr {
     case "type_query":
       return x.visit(node.first);
     case "lookup_type": {
-      const [owner] = all(node.children);
       const key = node.last!.first;
+      if (node.first!.first?.text === "Parameters" && key?.type === "number") {
+        return x.expr.parameter(all(node.first!.items("type_arguments"))[0], Number(key.text));
+      }
+      const [owner] = all(node.children);
       return x.expr.member(owner, key?.type === "string" ? unquote(key) : INDEXED);
     }
-    case "type_predicate_annotation":
-      x.visitChildren(node);
-      return x.expr.builtin("Number");
+    case "type_predicate_annotation": {
+      // Any type but a named one is more likely to add to the declared type than to replace it.
+      const guarded = node.first!.last!;
+      const type = typeOf(guarded, x);
+      return x.expr.builtin("Guard", guarded.type === "type_identifier" ? type : UNKNOWN);
+    }
     default:
       x.visitChildren(node);
       return UNKNOWN;
   }
 }
 
-function nameOf(node: Node, x: Extractor): Expr {
-  return node.children.length > 1 ? x.member(nameOf(node.first!, x), node.last) : x.typeName(node);
+export function nameOf(node: Node, x: Extractor): Expr {
+  if (node.children.length > 1) return x.member(nameOf(node.first!, x), node.last);
+  return isImportType(node.text) ? importType(node, x) : x.typeName(node);
 }
 
 export function readTypeParameters(node: Node, x: Extractor): void {
   x.typeParameters(
     node.items("type_parameters").map((parameter) => ({
       name: parameter.get("name")?.text ?? "",
-      bound: () => typeOf(parameter.get("constraint"), x),
+      bound: () => {
+        const constraint = typeOf(parameter.get("constraint"), x);
+        const fallback = parameter.get("value")?.first;
+        const usual = typeOf(fallback, x);
+        return constraint || (fallback?.type === "type_identifier" ? usual : UNKNOWN);
+      },
     })),
   );
 }
