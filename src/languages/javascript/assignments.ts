@@ -1,11 +1,11 @@
 /** Assignment, which is also how CommonJS exports and how prototypes get their methods. */
 import { type Expr, NOTHING, UNKNOWN } from "../../extraction/expressions.ts";
-import type { Extractor } from "../../extraction/extractor.ts";
+import type { Extractor, Signature } from "../../extraction/extractor.ts";
 import { Flag, KINDS, ScopeKind, Special, Visibility } from "../../extraction/facts.ts";
 import type { Node } from "../../extraction/syntax.ts";
 import type { Rules } from "../language.ts";
 import { defineValue } from "./definitions.ts";
-import { isFunction } from "./functions.ts";
+import { isFunction, readFunction } from "./functions.ts";
 import { bindExport, exportValue, unquote, WHOLE_EXPORT } from "./imports.ts";
 import { documentedType, isUntyped } from "./jsdoc.ts";
 import { readInitial } from "./members.ts";
@@ -59,6 +59,12 @@ function assign(node: Node, left: Node, right: Node, x: Extractor): Expr {
   }
   if (isPrototype(left)) return assignPrototype(left, right, x);
   const name = memberName(left);
+  if (!name && isPrototype(left.first) && isFunction(right)) {
+    // A method with a computed name is no symbol, but its `this` is known.
+    x.visit(left.last);
+    const read = (signature: Signature) => readFunction(right, x, signature, { keepsThis: true });
+    return x.extend(x.visit(left.first), () => x.function(read));
+  }
   if (!name) {
     const local = left.type === "identifier" ? x.locals.find(left.text) : undefined;
     const value = x.visit(right, local?.typed ? local.value : UNKNOWN);

@@ -6,7 +6,7 @@ import type { Node } from "../../extraction/syntax.ts";
 import { basesOf, each } from "../common.ts";
 import type { Rules } from "../language.ts";
 import { defineFunction, functionValue, isFunction } from "./functions.ts";
-import { documentedType } from "./jsdoc.ts";
+import { docBefore, documentedType, readTemplates, taggedType } from "./jsdoc.ts";
 import { readInitial, readMembers } from "./members.ts";
 import { declareAmbient, defineNamespace, isScript } from "./namespaces.ts";
 import { addObject } from "./owners.ts";
@@ -145,7 +145,11 @@ function defineClass(definition: Definition, node: Node, x: Extractor): Expr {
   return x.defineType(definition, () => {
     x.visitAll(node.findAll("decorator"));
     readTypeParameters(node, x);
-    return readHeritage(node, x);
+    const doc = docBefore(definition.start ?? definition.node.start, x);
+    readTemplates(doc, x);
+    // JavaScript can give a base its type arguments only in a comment.
+    const documented = taggedType(doc, /^(extends|augments)$/, x);
+    return readHeritage(node, x).map(([base, name]) => [x.expr.otherwise(documented, base), name]);
   }, () => readClassBody(node, x));
 }
 

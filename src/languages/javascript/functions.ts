@@ -3,7 +3,7 @@ import { type Expr, UNKNOWN } from "../../extraction/expressions.ts";
 import type { Definition, Extractor, Signature } from "../../extraction/extractor.ts";
 import { Flag, ScopeKind, Visibility } from "../../extraction/facts.ts";
 import type { Node } from "../../extraction/syntax.ts";
-import { docBefore, documentedParameter, documentedResult } from "./jsdoc.ts";
+import { type Doc, docBefore, documentedParameter, readTemplates, taggedType } from "./jsdoc.ts";
 import { isConstructorFunction } from "./prototypes.ts";
 import { awaited, elementOf, readTypeParameters, typeOf } from "./types.ts";
 import { bindPattern, readBody } from "./variables.ts";
@@ -81,6 +81,8 @@ export function readFunction(
   if (node.type !== "arrow_function" && !keepsThis) x.self = UNKNOWN;
   const doc = docBefore(start, x);
   readTypeParameters(node, x);
+  if (doc.length) readTemplates(doc, x);
+  expected ||= taggedType(doc, /^type$/, x);
   for (const parameter of parametersOf(node)) readParameter(parameter, x, signature, expected, doc);
   const annotation = node.get("return_type") ?? node.get("type");
   const body = node.get("body");
@@ -88,7 +90,7 @@ export function readFunction(
   else if (!body) signature.result = UNKNOWN;
   else {
     const modifiers = node.before(node.get("name") ?? node.first);
-    const documented = documentedResult(doc, x);
+    const documented = taggedType(doc, /^returns?$/, x);
     signature.wrap = (result) => x.expr.otherwise(documented, wrapped(result, modifiers, x));
   }
   if (body?.type === "statement_block") readBody(body, x);
@@ -105,12 +107,14 @@ function readParameter(
   x: Extractor,
   signature: Signature,
   expected: Expr,
-  doc: string,
+  doc: Doc,
 ): void {
   const pattern = parameter.get("pattern") ?? parameter;
   const annotation = parameter.get("type");
   x.visitAll(parameter.findAll("decorator"));
-  const declared = annotation ? typeOf(annotation, x) : documentedParameter(doc, pattern, x);
+  const declared = annotation
+    ? typeOf(annotation, x)
+    : documentedParameter(doc, pattern, signature.parameters.length, x);
   if (pattern.type === "this") return void (x.self = declared);
   const fallback = parameter.type === "assignment_pattern" ? undefined : parameter.get("value");
   const initial = x.visit(fallback, declared);

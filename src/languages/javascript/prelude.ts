@@ -64,6 +64,16 @@ type Pick<T> = T; type Omit<T> = T; type Exclude<T> = T; type Extract<T> = T;
 class JSON {} class Math {} class Date {} class RegExp {} class Error {} class Symbol {}
 class Reflect {} class Intl {} class URL {} class Buffer {} class Deno {} class console {}
 class process {} class document {} class navigator {} class performance {} class localStorage {}
+class Boolean {} class BigInt {} class TypeError {} class RangeError {} class SyntaxError {}
+class ArrayBuffer {} class Uint8Array {} class URLSearchParams {} class AbortController {}
+class TextEncoder {} class TextDecoder {}
+function parseInt(...args): Number; function parseFloat(text): Number;
+function isNaN(value): Number; function isFinite(value): Number;
+function encodeURI(text): String; function encodeURIComponent(text): String;
+function decodeURI(text): String; function decodeURIComponent(text): String;
+function setTimeout(...args): Number; function clearTimeout(timer): void;
+function setInterval(...args): Number; function clearInterval(timer): void;
+function fetch(...args): Promise<Object>;
 function structuredClone<T>(value: T): T;
 
 interface RefObject<T> { current: T; }

@@ -10,7 +10,7 @@ import { isFunction } from "./functions.ts";
 import { isImport } from "./imports.ts";
 import { documentedType } from "./jsdoc.ts";
 import { readInitial } from "./members.ts";
-import { addObject, perFile } from "./owners.ts";
+import { addObject, lastName, perFile } from "./owners.ts";
 import { elementOf, typeOf } from "./types.ts";
 
 const HOLDS_STATEMENTS = /_(statement|clause)$|^(statement_block|switch_\w+)$/;
@@ -71,9 +71,9 @@ export function declareVariable(
   isVar: boolean,
 ): void {
   const pattern = declarator.get("name");
-  const { targets, value } = chainOf(declarator.get("value"));
-  const annotation = declarator.get("type");
   if (!pattern) return;
+  const { targets, value } = chainOf(withoutItself(declarator.get("value"), pattern));
+  const annotation = declarator.get("type");
   const isLocal = x.inFunction || x.locals.inBlock && x.symbol === 0 && !isVar;
   const isName = pattern.type === "identifier";
   let result: Expr;
@@ -101,6 +101,13 @@ export function declareVariable(
   }
   if (isName && (!annotation || isFunction(value))) trackOwner(pattern.text, value, result, x);
   for (const target of targets) assignAlias(target, value!, result, x);
+}
+
+/** `var name = name || {}` is how a script opens its namespace. */
+function withoutItself(value: Node | undefined, name: Node): Node | undefined {
+  const isOpened = value?.type === "binary_expression" && value.last!.type === "object" &&
+    lastName(value.first!) === name.text;
+  return isOpened ? value.last : value;
 }
 
 function isHoisted(name: string, x: Extractor): boolean {
