@@ -52,6 +52,11 @@ type Stringer interface { String() string }
 type Reader interface { Read([]byte) (int, error) }
 type Writer interface { Write([]byte) (int, error) }
 type Closer interface { Close() error }
+type Seeker interface { Seek(int64, int) (int64, error) }
+type ReadSeeker interface { Reader; Seeker }
+type Locker interface { Lock(); Unlock() }
+type Mutex struct { Locker }
+type RWMutex interface { Locker; RLock(); RUnlock() }
 type ReadCloser interface { Reader; Closer }
 type WriteCloser interface { Writer; Closer }
 type ReadWriter interface { Reader; Writer }
