@@ -15,6 +15,7 @@ import {
   addToWholeExport,
   isFresh,
   isPrototype,
+  isStubbed,
   lastName,
   ownerOf,
 } from "./owners.ts";
@@ -73,6 +74,7 @@ function assign(node: Node, left: Node, right: Node, x: Extractor): Expr {
   }
   const object = left.first!;
   if (object.type === "this") return assignField(node, left, right, x);
+  if (isStubbed(object, x)) return x.visit(right, x.visit(left));
   const owner = ownerOf(object, x);
   const definition = { node, name, label: unquote(name), visibility: Visibility.Member };
   if (owner?.kind === "exports") {

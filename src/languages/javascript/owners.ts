@@ -52,6 +52,13 @@ export function ownerOf(node: Node | undefined, x: Extractor): Owner | undefined
   return ownerNamed(node.text, x);
 }
 
+/** Whether a function assigns to the prototype of a class from elsewhere, as a test's stub does. */
+export function isStubbed(prototype: Node, x: Extractor): boolean {
+  const type = prototype.first;
+  if (!x.inFunction || !isPrototype(prototype) || type!.type !== "identifier") return false;
+  return !x.locals.find(type!.text) && !ownersIn(x).has(`0 ${type!.text}`);
+}
+
 export function isPrototype(node: Node | undefined): boolean {
   return node?.type === "member_expression" && node.last!.text === "prototype";
 }
