@@ -89,7 +89,7 @@ Deno.test("a tracked file is indexed even if ignored, and a deleted one is not",
 Deno.test("status says what was skipped or partly parsed, and no secret is stored", async () => {
   const key = `-----BEGIN RSA ${"PRIVATE"} KEY-----\n${"hunterTwoSecret".repeat(4)}\n`;
   using project = folder({
-    "ok.py": "def fine(): pass\n",
+    "ok.py": `KEY = """${key}"""\ndef fine(): pass\n`,
     "half.py": "def before(): pass\n\n) $ (\n\ndef after(): pass\n",
     ".env": "TOKEN=hunterTwoSecret\n",
     "config/.env.production": "TOKEN=hunterTwoSecret\n",
@@ -118,6 +118,7 @@ Deno.test("status says what was skipped or partly parsed, and no secret is store
     await api.text("status"),
     /skipped: 8\n[^]*logo\.png: binary[^]*partly parsed: 1\n {2}half\.py/,
   );
+  assert.match((await api.ask("node", { symbol: "KEY" })).source, /^2 \*{60}$/m);
   assert.equal((await api.ask("search", { query: "before" })).total, 1);
   assert.deepEqual((await api.ask("explore", { query: "hunterTwoSecret" })).files, []);
 });

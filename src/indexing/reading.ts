@@ -9,7 +9,8 @@ const PROSE = /\.(md|mdx|rst|txt|adoc)$/i;
 const SECRET_NAME =
   /(^|\/)(\.env(\.[^/]*|rc)?|[^/]*\.(env|pem|key|p8|p12|pfx|ppk|jks|keystore|tfvars|tfstate)|id_(rsa|dsa|ecdsa|ed25519)|\.(npmrc|netrc|pypirc|pgpass|htpasswd|git-credentials)|\.?(credentials|secrets?)(\.(json|ya?ml|toml|ini))?)$/i;
 /** The header and the start of a body, so that code which only names the header is kept. */
-const PRIVATE_KEY = /-----BEGIN [A-Z ]*PRIVATE KEY( BLOCK)?-----[^]{0,200}?[A-Za-z0-9+/]{40}/;
+const PRIVATE_KEY =
+  /-----BEGIN [A-Z ]*PRIVATE KEY( BLOCK)?-----[^]{0,200}?[A-Za-z0-9+/]{40}([^]{0,20000}?-----END|[\w+/=\s]*)/g;
 
 export function skipReasonFor(path: string, info: Deno.FileInfo): string | undefined {
   if (info.isSymlink) return "link";
@@ -20,10 +21,24 @@ export function skipReasonFor(path: string, info: Deno.FileInfo): string | undef
   return info.size > MAX_FILE_BYTES ? "larger than 2 MiB" : undefined;
 }
 
-export function skipReasonForText(path: string, text: string): string | undefined {
+/** A source file with a key in it is kept, because its calls matter. `hideKeys` covers the key. */
+export function skipReasonForText(
+  path: string,
+  text: string,
+  isSource: boolean,
+): string | undefined {
   if (text.includes("\0")) return "binary";
-  if (text.includes("PRIVATE KEY") && PRIVATE_KEY.test(text)) return "likely secret";
+  if (!isSource && hideKeys(text) !== text) return "likely secret";
   return !PROSE.test(path) && isMinified(text) ? "minified" : undefined;
+}
+
+/** Replaces the body of each private key with as many asterisks. */
+export function hideKeys(text: string): string {
+  if (!text.includes("PRIVATE KEY")) return text;
+  return text.replace(
+    PRIVATE_KEY,
+    (key) => key.replace(/(?<!\\)[A-Za-z0-9+/=]{16,}/g, (run) => "*".repeat(run.length)),
+  );
 }
 
 function isMinified(text: string): boolean {

@@ -2,6 +2,7 @@
 import { join } from "node:path";
 import { Lines } from "../extraction/lines.ts";
 import type { Snapshot } from "../graph/snapshot.ts";
+import { hideKeys } from "./reading.ts";
 import { decode, hashOf } from "./text.ts";
 
 /** A file was written between the refresh and the read. The call starts over. */
@@ -22,7 +23,7 @@ export function sourcesOf(root: string, graph: Snapshot): Sources {
       if (!bytes || !graph.tables.files.factsKey.all[file].endsWith(hashOf(bytes))) {
         throw new ChangedMeanwhile(path);
       }
-      read.set(file, new Lines(decode(bytes)));
+      read.set(file, new Lines(hideKeys(decode(bytes))));
     }
     return read.get(file)!;
   };

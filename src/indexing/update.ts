@@ -10,7 +10,7 @@ import type { GraphStore } from "../store/graph_store.ts";
 import type { FoundFile } from "./discovery.ts";
 import { type Entry, type Manifest, trustedStamp } from "./manifest.ts";
 import type { ParserPool } from "./pool.ts";
-import { skipReasonForText } from "./reading.ts";
+import { hideKeys, skipReasonForText } from "./reading.ts";
 import { bytesAt } from "./sources.ts";
 import { decode, hashOf, readText } from "./text.ts";
 
@@ -73,10 +73,11 @@ export async function rebuild(
     const bytes = skipped ? undefined : bytesAt(join(root, path));
     if (!bytes) return { path, stamp, skipped: skipped ?? "unreadable" };
     const text = decode(bytes);
-    const reason = skipReasonForText(path, text);
+    const language = languageOf(path, text);
+    const reason = skipReasonForText(path, text, language !== undefined);
     const hash = hashOf(bytes);
     if (reason) return { path, stamp, hash, skipped: reason };
-    const factsKey = need(hash, languageOf(path, text)?.grammar, text);
+    const factsKey = need(hash, language?.grammar, hideKeys(text));
     if (!stored.has(factsKey)) parsedFiles++;
     await inUse.get(factsKey);
     return { path, stamp, hash, factsKey };

@@ -80,7 +80,11 @@ function collect(search: Search, callee: Value, depth: number): void {
     else if (value.kind === "declared") collectDeclared(search, value, depth);
     else if (value.kind !== "object" || value.space.kind === "opaque") {
       callees.push({ kind: "value", value });
-    } else if (isNew || value.static && value.space.kind === "type") {
+    } else if (
+      isNew
+        ? value.static || !callOperator(value, unit)
+        : value.static && value.space.kind === "type"
+    ) {
       callees.push(construction(search, value));
     } else {
       const operator = callOperator(value, unit);

@@ -101,8 +101,9 @@ function spaceFor(scope: Scope, binding: Binding | undefined): Space | undefined
     return unit.strings[scope.target].split(".")
       .reduce((space, name) => space.child(name), outer ?? unit.program.global);
   }
+  const holder = binding?.visibility === Visibility.Global ? unit.program.global : outer;
   const earlier = binding && binding.flags & Flag.Partial
-    ? outer?.table.names.get(binding.name)?.find((other) =>
+    ? holder?.table.names.get(binding.name)?.find((other) =>
       other.flags & Flag.Partial && other.body?.space &&
       other.typeParameters.length === binding.typeParameters.length
     )
@@ -127,6 +128,11 @@ function attach(scope: Scope, pending: Scope[]): boolean {
     return true;
   }
   const type = concrete(target);
+  if (type.kind === "declared" && !type.bindings[0].unit.isPrelude) {
+    const members = type.bindings[0].members ??= new Space(unit.program, "type", "");
+    declareScope(scope, members, pending);
+    return true;
+  }
   if (type.kind !== "object") return false;
   declareScope(scope, type.space, pending);
   return true;

@@ -195,6 +195,13 @@ export function narrow({ bindings, typeArguments }: Declared, role: number): rea
     : order.find((category) => bindings.some((binding) => binding.category === category));
   const alike = bindings.filter((binding) => binding.category === category);
   if (category !== "type") return alike;
+  // A namespace may share its name with a type that is no value. Only the namespace has members.
+  const namespaces = alike.filter(({ kind }) => kind === "namespace");
+  if (role & Role.Value && namespaces.length) {
+    if (alike.every(({ kind, roles }) => kind === "namespace" || roles === Role.Type)) {
+      return namespaces;
+    }
+  }
   const arity = typeArguments?.length ?? 0;
   const exact = alike.filter(({ typeParameters }) => typeParameters.length === arity);
   return exact.length ? exact : alike;

@@ -119,11 +119,11 @@ export function unify(pattern: Value, actual: Value, environment: Environment, d
     case "object": {
       if (pattern.args.length === 0) return;
       const target = concrete(actual);
-      if (target.kind === "function" || target.kind === "declared") {
-        const signature = functionOf(pattern);
-        if (signature) inner(signature, target);
-        return;
-      }
+      const isFunction = target.kind === "function" || target.kind === "declared";
+      const signature = (isFunction || target.kind === "object" && target.static) &&
+        functionOf(pattern);
+      if (signature) inner(signature, target);
+      if (signature || isFunction) return;
       const args = target.kind === "tuple"
         ? [union(target.items)]
         : ancestorAs(target, pattern.space)?.args;

@@ -3,7 +3,7 @@ import { Flag, ScopeKind, Special } from "../extraction/facts.ts";
 import type { Edge, EdgeKind } from "../graph/edges.ts";
 import { resultOf } from "./generics.ts";
 import { ancestorsOf, baseAt, basesOf } from "./members.ts";
-import { bodiesOf, sameParameters, sameType, signatureOf } from "./overloads.ts";
+import { arityOf, bodiesOf, sameParameters, sameType, signatureOf } from "./overloads.ts";
 import type { Binding, Program, Scope, Space } from "./program.ts";
 
 type Emit = (edge: Edge) => void;
@@ -80,6 +80,9 @@ function linkImplicitImplementations(types: readonly Space[], emit: Emit): void 
   const linked = new Set<string>();
   for (const [contract, methods] of methodSets) {
     if (!isInterface(contract.binding!) || methods.size === 0) continue;
+    // An interface from outside asks for unknown methods, and the prelude's alone say too little.
+    const isPartial = ancestorsOf(contract).some(({ space }) => space.kind === "opaque");
+    if (isPartial && [...methods.values()].every(({ unit }) => unit.isPrelude)) continue;
     const candidates = [...methods.keys()].map((name) => typesWith.get(name) ?? [])
       .reduce((fewest, others) => others.length < fewest.length ? others : fewest);
     for (const type of candidates) {
@@ -100,9 +103,13 @@ function linkImplicitImplementations(types: readonly Space[], emit: Emit): void 
 
 function methodSet(type: Space): Map<string, Binding> {
   const methods = new Map<string, Binding>();
+  const fields = new Set<string>();
   for (const { space } of ancestorsOf(type)) {
     for (const [name, [binding]] of space.table.names) {
-      if (binding.kind === "method" && !methods.has(name)) methods.set(name, binding);
+      if (binding.kind === "field") fields.add(name);
+      if (binding.kind === "method" && !methods.has(name) && !fields.has(name)) {
+        methods.set(name, binding);
+      }
     }
   }
   return methods;
@@ -110,11 +117,11 @@ function methodSet(type: Space): Map<string, Binding> {
 
 function satisfies(own: Binding, wanted: Binding): boolean {
   const [ours, theirs] = [signatureOf(own), signatureOf(wanted)];
-  // A private method can be implemented only in its own package.
-  if (wanted.flags & Flag.Private && own.unit.scopes[0].space !== wanted.unit.scopes[0].space) {
-    return false;
-  }
   if (!ours || !theirs || !sameParameters(own, wanted, true)) return false;
+  // A private method can be written only where the interface is.
+  const isPrivate = wanted.flags & Flag.Private;
+  if (isPrivate && own.unit.scopes[0].space !== wanted.unit.scopes[0].space) return false;
+  if (arityOf(own).variadic !== arityOf(wanted).variadic) return false;
   return sameType(resultOf(ours), resultOf(theirs), true);
 }
 

@@ -61,6 +61,10 @@ export function memberOf(receiver: Value, name: string, role: number, scope: Sco
     case "tuple":
       if (/^\d+$/.test(name)) return target.items[Number(name)] ?? UNKNOWN;
       return memberOf(builtin(program, "tuple", [union(target.items)]), name, role, scope);
+    case "declared": {
+      const { members } = target.bindings[0];
+      return (members && findInType(members.asType, name, role, scope.unit)) ?? UNKNOWN;
+    }
     case "unbound":
       return program.outside("").asInstance;
     default:
@@ -291,12 +295,24 @@ export function ancestorsOf(space: Space): readonly ObjectValue[] {
   }
   space.program.depth--;
   space.program.provisional--;
+  if (space.program.family.embedding) {
+    return space.ancestors = [own, ...shallowestFirst(space, all)];
+  }
   // A base that several others share comes after all of them.
   const last = new Map(all.map(({ space }, position) => [space, position]));
   return space.ancestors = [
     own,
     ...all.filter(({ space }, position) => last.get(space) === position).slice(0, MAX_ANCESTORS),
   ];
+}
+
+/** Of the members that embedded types promote, the least deeply nested wins. */
+function shallowestFirst(space: Space, ancestors: readonly ObjectValue[]): ObjectValue[] {
+  const order = new Set([space]);
+  for (const outer of order) {
+    for (const base of outer.scopes.flatMap(basesOf)) order.add(base.space);
+  }
+  return [...order].flatMap((next) => ancestors.find(({ space }) => space === next) ?? []);
 }
 
 export function basesOf(scope: Scope): ObjectValue[] {

@@ -1,5 +1,5 @@
 /** Finds a name through scopes, imports and modules. */
-import { Flag, Role, ScopeKind, Visibility } from "../extraction/facts.ts";
+import { Flag, Op, Role, ScopeKind, Visibility } from "../extraction/facts.ts";
 import { evaluate, valueOf } from "./evaluate.ts";
 import { environmentFor, substitute } from "./generics.ts";
 import { findInType, selfOf } from "./members.ts";
@@ -31,6 +31,7 @@ export function lookUp(start: Scope, name: string, role: number): Value {
     const hidesMembers = scope.space?.kind === "type" && !implicitMembers && scope !== start;
     const found = hidesMembers ? undefined : inScope(scope, name, role);
     if (found && !isFailure(found)) return found;
+    if (found && isLocalVariable(scope, name)) return found;
     failure ??= found;
   }
   return failure ?? UNBOUND;
@@ -54,6 +55,11 @@ function lookUpLexically(start: Scope, name: string, role: number): Value {
     if (body.symbol) break;
   }
   return lookUpAtTop(unit.scopes[0], name, role);
+}
+
+/** A variable hides what is further out even if nothing is known of its value. */
+function isLocalVariable({ own, unit }: Scope, name: string): boolean {
+  return own?.names.get(name)?.some(({ expr }) => unit.facts.exprs.op[expr] === Op.Local) ?? false;
 }
 
 /** Most lookups end at the top of a file, so answers from there on are remembered. */

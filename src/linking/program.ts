@@ -197,6 +197,8 @@ export class Binding {
   readonly category: Category;
   readonly scope: Scope;
   parameters: readonly Value[] | undefined;
+  /** The members that a function was given by assignment. */
+  members: Space | undefined;
   isSettling = false;
   #typeParameters: string[] | undefined;
 
