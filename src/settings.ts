@@ -14,8 +14,6 @@ export interface Settings {
   /** Undefined if not set. */
   allowedRoots: string[] | undefined;
   tenant: string;
-  host: string;
-  port: number;
   tools: string;
 }
 
@@ -28,13 +26,6 @@ export function readSettings(
     ? workTreeAround(directory) ?? directory
     : absolute(repo, directory);
   const store = variable("DB_PATH");
-  const port = variable("PORT") ?? "8001";
-  if (!/^\d+$/.test(port) || Number(port) > 65535) {
-    throw new ServiceError(
-      "bad_request",
-      `REPOGRAPH_PORT is "${port}", which is not a port number`,
-    );
-  }
   if (store?.includes("://") || !/^(kv|cog)$/.test(variable("DB_BACKEND") ?? "kv")) {
     throw new ServiceError(
       "bad_request",
@@ -62,10 +53,23 @@ export function readSettings(
       absolute(root, directory)
     ),
     tenant: variable("TENANT_ID") ?? "default",
-    host: variable("HOST") ?? "127.0.0.1",
-    port: Number(port),
     tools: variable("MCP_TOOLS") ?? "default",
   };
+}
+
+export function listenAddress(): { host: string; port: number } {
+  const port = variable("PORT") ?? "8001";
+  if (!/^\d+$/.test(port) || Number(port) > 65535) {
+    throw new ServiceError(
+      "bad_request",
+      `REPOGRAPH_PORT is "${port}", which is not a port number`,
+    );
+  }
+  return { host: variable("HOST") ?? "127.0.0.1", port: Number(port) };
+}
+
+export function urlHost(host: string): string {
+  return host.includes(":") ? `[${host}]` : host;
 }
 
 function variable(name: string): string | undefined {

@@ -204,3 +204,9 @@ Deno.test("the less common endings are parsed, and other text is searchable", as
   );
   assert.equal((await api.ask("explore", { query: "launching rockets" })).files[0], "Main.kt");
 });
+
+Deno.test("a repository that git cannot list is an error, not a different set of files", async () => {
+  using project = folder({ "a.py": "", ".git/index": "damaged" });
+  await using api = inProcess(project.root);
+  await assert.rejects(api.view(), /Cannot list the files of .*index/);
+});

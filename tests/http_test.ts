@@ -114,6 +114,7 @@ Deno.test("the graph routes", async (t) => {
       "tests.test_cart",
       "tests.test_cart.test_pay",
     ]);
+    assert.equal((await body("/file/100%2541.py")).filepath, "100%41.py");
     assert.deepEqual(await body("/file/no/such.py"), { filepath: "no/such.py", symbols: [] });
     assert.deepEqual(await body("/service/api/symbols?limit=1"), {
       service: "api",
@@ -139,6 +140,11 @@ Deno.test("the graph routes", async (t) => {
     assert.deepEqual(
       (await body(`/symbols?q=theirs&repo_path=${encodeURIComponent(other.root)}`)).symbols,
       ["only.theirs"],
+    );
+    assert.equal(
+      (await body("/status")).repo_path,
+      project.root,
+      "a read does not move the default",
     );
     assert.throws(() => Deno.statSync(join(other.root, ".repograph")));
   });
@@ -181,8 +187,13 @@ Deno.test("what the server refuses", async (t) => {
       await rawStatus(`${api.url}/index`, announced, (outgoing) => outgoing.write("{")),
       413,
     );
-    const flood = (outgoing) => outgoing.write(" ".repeat(MAX_BODY_BYTES + 1));
+    const flood = (outgoing) => {
+      outgoing.write(" ".repeat(MAX_BODY_BYTES + 1));
+      outgoing.end(" ".repeat(1000));
+    };
+
     assert.equal(await rawStatus(`${api.url}/index`, { method: "POST" }, flood), 413);
+    assert.equal(await status(api.get("/health")), 200);
   });
   await t.step("a repository outside the allowed roots", async () => {
     for (const repo_path of [outside.root, "way-out", "..", `${project.root}-2`]) {

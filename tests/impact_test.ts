@@ -5,7 +5,12 @@ import { folder, inProcess } from "./support/project.ts";
 const places = ({ items }) => items.map(({ file, line }) => `${file}:${line}`);
 
 Deno.test("impact accounts for every line that holds the name", async () => {
-  using project = folder({ ...CART, "src/half.py": "def fine(): pass\n) total $ (\n" });
+  using project = folder({
+    ...CART,
+    "src/half.py": "def fine(): pass\n) total $ (\n",
+    "src/misc.py": "def f(total): return total\ndef g(): dict(total=1)\n",
+    "Page.vue": "{{ total() }}\n",
+  });
   await using api = inProcess(project.root);
   const impact = await api.ask("impact", { symbol: "Cart.total" });
   assert.deepEqual(places(impact.must_change), ["src/api/checkout.py:6", "src/cart.py:13"]);
@@ -32,11 +37,12 @@ Deno.test("impact accounts for every line that holds the name", async () => {
       Object.entries(impact.occurrences).map(([kind, list]) => [kind, places(list)]),
     ),
     {
-      other_symbol: ["src/billing.py:2", "src/billing.py:8"],
+      other_symbol: ["src/billing.py:2", "src/billing.py:8", "src/misc.py:1"],
       comment: ["src/billing.py:7"],
       string: ["src/api/checkout.py:5"],
       document: ["docs/pricing.md:3"],
-      unparsed: ["src/half.py:2"],
+      unparsed: ["Page.vue:1", "src/half.py:2"],
+      unresolved: ["src/misc.py:2"],
     },
   );
   assert.equal(impact.complete, true);
@@ -47,13 +53,14 @@ Deno.test("impact accounts for every line that holds the name", async () => {
 });
 
 Deno.test("impact says when a skipped file could hold the name, and when a list is cut", async () => {
-  using project = folder({ ...CART, "app.min.js": "total()" });
+  using project = folder({ ...CART, "app.min.js": "total()", "other.min.js": "subtotal()" });
   await using api = inProcess(project.root);
   const text = await api.text("impact", { symbol: "Cart.total", limit: 1 });
   assert.match(
     text,
-    /and 1 more; raise the limit[^]*complete but for 1 skipped file.*app\.min\.js \(minified\)/,
+    /and 1 more; raise the limit[^]*skipped files that may use it: 1\n {2}app\.min\.js \(minified\)$/,
   );
+  assert.match(await api.text("callers", { symbol: "Cart.total" }), /app\.min\.js/);
 });
 
 Deno.test("calls of a base method reach its override, but not calls through super", async () => {
@@ -116,4 +123,40 @@ Deno.test("callees tells the repository's own from outside ones and guesses", as
   ], ["json.loads"]]);
   const { callees, guesses } = await api.ask("callees", { symbol: "report" });
   assert.deepEqual([callees.total, guesses.items[0].candidates.total], [0, 3]);
+});
+
+Deno.test("calls of an override may change with its base", async () => {
+  using project = folder({
+    "k.py": "class K:\n    def m(self): pass\nclass L(K):\n    def m(self): pass\nL().m()\n",
+  });
+  await using api = inProcess(project.root);
+  const { may_change } = await api.ask("impact", { symbol: "K.m" });
+  assert.deepEqual(may_change.items.map(({ line, through }) => [line, through]), [[5, "L.m"]]);
+});
+
+Deno.test("a surviving namesake does not hide what is dangling", async () => {
+  using project = folder({
+    "a.py": "",
+    "b.py": "from a import load\nload()\n",
+    "c.py": "def load(): pass\n",
+  });
+  await using api = inProcess(project.root);
+  assert.deepEqual(places((await api.ask("impact", { symbol: "load" })).dangling), [
+    "b.py:1",
+    "b.py:2",
+  ]);
+});
+
+Deno.test("a name means a definition before the module named after it, and a path may be absolute", async () => {
+  using project = folder({
+    "slug.py": "def slug(): pass\n",
+    "u.py": "from slug import slug\nslug()\n",
+  });
+  await using api = inProcess(project.root);
+  for (const symbol of ["slug", `${project.root}/slug.py:1`]) {
+    assert.deepEqual(places((await api.ask("callers", { symbol })).callers), ["u.py:2"]);
+  }
+  assert.equal((await api.ask("node", { symbol: "slug.py" })).symbol.kind, "module");
+  assert.equal((await api.ask("get_symbol", { symbol: "slug" })).symbol, "slug");
+  await assert.rejects(api.ask("node", { symbol: "u.py:9" }), /the file has 2 lines/);
 });

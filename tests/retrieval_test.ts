@@ -92,3 +92,13 @@ Deno.test("no answer exceeds its budget, and every span is the file's own text",
     { seed: 5, numRuns: 80 },
   );
 });
+
+Deno.test("a long line is shown if it fits, and hides no line after it", async () => {
+  using project = folder({
+    "notes.md": `${"A paragraph on one line. ".repeat(60)}It ends with a zebra.\n`,
+    "data.py": `def load():\n    blob = "${"Zm9v".repeat(20_000)}"\n    return giraffe(blob)\n`,
+  });
+  await using api = inProcess(project.root);
+  assert.match((await api.ask("explore", { query: "zebra" })).text, /with a zebra\.$/);
+  assert.match((await api.ask("explore", { query: "giraffe" })).text, /^3 +return giraffe/m);
+});

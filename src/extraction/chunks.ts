@@ -7,11 +7,15 @@ import type { Lines } from "./lines.ts";
 /** A longer run of lines is cut, at a blank line if there is one in its second half. */
 const MAX_CHUNK_LINES = 70;
 
+/** A longer line is a chunk of its own, so that it does not price the lines around it out. */
+const MAX_LINE_CHARS = 1000;
+
 type Facts = Draft<typeof FACTS>;
 
 export function addChunks(facts: Facts, lines: Lines): void {
   const owners = lineOwners(facts, lines.count);
   const isBlank = (line: number) => !lines.text(line).trim();
+  const isData = (line: number) => lines.start(line + 1) - lines.start(line) > MAX_LINE_CHARS;
   const counter = new TermCounter(facts);
   for (let start = 1; start <= lines.count;) {
     if (isBlank(start)) {
@@ -21,7 +25,10 @@ export function addChunks(facts: Facts, lines: Lines): void {
     const symbol = owners[start];
     const limit = start + MAX_CHUNK_LINES - 1;
     let end = start;
-    while (end < lines.count && end < limit && owners[end + 1] === symbol) end++;
+    while (
+      end < lines.count && end < limit && owners[end + 1] === symbol && !isData(end) &&
+      !isData(end + 1)
+    ) end++;
     if (end === limit && owners[end + 1] === symbol) {
       let cut = end;
       while (cut > start + MAX_CHUNK_LINES / 2 && !isBlank(cut)) cut--;

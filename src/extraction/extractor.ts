@@ -75,7 +75,10 @@ export class Extractor {
   readonly facts: Draft<typeof FACTS> = draft(FACTS);
   readonly strings: Interner = new Interner();
   readonly expr: Expressions = new Expressions(this.strings);
-  readonly locals: Locals = new Locals(this.expr);
+  readonly locals: Locals = new Locals(this.expr, (name) => {
+    this.facts.locals.name.push(this.strings.intern(name));
+    this.facts.locals.symbol.push(this.symbol);
+  });
   readonly sites: Sites;
   readonly regions: Region[] = [];
   /** The offsets of syntax that was not understood. */

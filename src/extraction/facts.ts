@@ -41,6 +41,8 @@ export const FACTS = {
   bases: { scope: "int", expr: "int", line: "int" },
   exprs: { op: "int", a: "int", b: "int", c: "int" },
   sites: { kind: "int", expr: "int", name: "int", from: "int", line: "int" },
+  /** The names of each symbol's local variables. */
+  locals: { name: "int", symbol: "int" },
   /** Offsets into the decoded text. */
   regions: { kind: "int", start: "int", end: "int" },
   chunks: { symbol: "int", startLine: "int", endLine: "int", length: "int", postingsEnd: "int" },

@@ -24,7 +24,7 @@ export class Locals {
   /** For each open branch, the values that the locals assigned in it had before. */
   #branches: Map<Local, Expr>[] = [];
 
-  constructor(expr: Expressions) {
+  constructor(expr: Expressions, readonly onDeclare: (name: string) => void) {
     this.#expr = expr;
   }
 
@@ -70,6 +70,7 @@ export class Locals {
   }
 
   declare(name: string, value: Expr, { typed = false, alias = false } = {}): void {
+    if (!alias) this.onDeclare(name);
     (this.#frames.at(-1)!.locals ??= new Map()).set(name, { value, typed, alias });
   }
 

@@ -65,6 +65,7 @@ function addFile(graph: SnapshotDraft, source: SourceFile, file: number): void {
   files.factsKey.push(source.factsKey);
   files.problem.push(facts.file.problem.all[0]);
   files.firstSymbol.push(first);
+  files.firstChunk.push(chunks.symbol.length);
 
   const own = facts.symbols;
   const strings = facts.strings.text.all;

@@ -37,7 +37,6 @@ export const OUTCOMES = [
   "local",
 ] as const;
 export type Outcome = typeof OUTCOMES[number];
-export type Confidence = "exact" | "inferred" | "guess";
 
 export const NO_TARGET = -1;
 
@@ -55,6 +54,11 @@ export interface Edge {
   name: string;
   /** For a call or import without a target: the imported name, or the callee's text. */
   label: string;
+}
+
+/** Whether an edge says that a call of its target may run its source instead. */
+export function isStandIn({ kind }: Pick<Edge, "kind">): boolean {
+  return kind === "OVERRIDES" || kind === "VARIANT_OF";
 }
 
 /** Whether an edge is certain enough to feed reach and risk. */

@@ -8,7 +8,7 @@ import type { Snapshot } from "./snapshot.ts";
 
 export class Guesser {
   #graph: Snapshot;
-  #byName: Map<string, number[]> | undefined;
+  #known = new Map<string, number[]>();
 
   constructor(graph: Snapshot) {
     this.#graph = graph;
@@ -19,19 +19,21 @@ export class Guesser {
     if (edge.to !== NO_TARGET || edge.outcome !== "unknown" && edge.outcome !== "missing") {
       return [];
     }
+    const family = this.#graph.tables.files.family.all[edge.file];
+    const isQualified = edge.label.includes(".");
+    const key = `${family} ${isQualified} ${edge.name}`;
+    if (!this.#known.has(key)) this.#known.set(key, this.#match(edge.name, family, isQualified));
+    return this.#known.get(key)!;
+  }
+
+  #match(name: string, family: string, isQualified: boolean): number[] {
     const graph = this.#graph;
     const { files, symbols } = graph.tables;
-    const family = files.family.all[edge.file];
-    this.#byName ??= Map.groupBy(
-      graph.select((symbol) =>
-        graph.kindOf(symbol) !== "module" && !graph.has(symbol, Flag.Declaration)
-      ),
-      (symbol) => graph.names[symbol],
+    const namesakes = graph.named(name).filter((symbol) =>
+      files.family.all[symbols.file[symbol]] === family && graph.kindOf(symbol) !== "module" &&
+      !graph.has(symbol, Flag.Declaration)
     );
-    const namesakes = (this.#byName.get(edge.name) ?? [])
-      .filter((symbol) => files.family.all[symbols.file[symbol]] === family);
     // `a.f` means a member if the repository has one, and `f` something that is not.
-    const isQualified = edge.label.includes(".");
     const likely = namesakes.filter((symbol) => isMember(graph, symbol) === isQualified);
     return likely.length ? likely : namesakes;
   }

@@ -1,4 +1,5 @@
 /** Finds symbols by what people type: an id, the end of one, or `file:line`. */
+import { sep } from "node:path";
 import { ServiceError } from "../errors.ts";
 import { Flag } from "../extraction/facts.ts";
 import { withoutSuffix } from "./ids.ts";
@@ -7,16 +8,31 @@ import type { Snapshot } from "./snapshot.ts";
 const MAX_LISTED = 20;
 const MAX_SUGGESTED = 5;
 
+export interface Where {
+  graph: Snapshot;
+  /** The repository's folder, which a path in a stack trace starts with. */
+  root: string;
+}
+
+/** `id`: a module's id means the module. `name`: it means a definition of that name, if there is one. */
+type Reading = "id" | "name";
+
 /** Throws if the name is ambiguous or unknown. */
-export function requireSymbol(graph: Snapshot, name: string): number {
-  const symbol = findSymbol(graph, name);
+export function requireSymbol(where: Where, name: string, reading: Reading): number {
+  const { graph } = where;
+  const symbol = findSymbol(where, name, reading);
   if (symbol === undefined) throw unknownSymbol(graph, name);
   return symbol;
 }
 
 /** Throws if the name is ambiguous. */
-export function findSymbol(graph: Snapshot, name: string): number | undefined {
-  const candidates = candidatesFor(graph, name.trim());
+export function findSymbol(
+  { graph, root }: Where,
+  name: string,
+  reading: Reading,
+): number | undefined {
+  const local = name.trim().replace(`${root}${sep}`, "").replaceAll(sep, "/");
+  const candidates = candidatesFor(graph, local, reading);
   if (candidates.length < 2) return candidates[0];
   const listed = candidates.slice(0, MAX_LISTED).map((number) => graph.symbol(number));
   const lines = listed.map(({ number, path, line, signature }) =>
@@ -38,14 +54,21 @@ export function unknownSymbol(graph: Snapshot, name: string): ServiceError {
   return new ServiceError("not_found", `No symbol is named "${name}".${hint}`, { data: { near } });
 }
 
-function candidatesFor(graph: Snapshot, name: string): number[] {
+function candidatesFor(graph: Snapshot, name: string, reading: Reading): number[] {
   const exact = name ? graph.ids.indexOf(name) : -1;
-  if (exact >= 0) return [exact];
+  if (exact >= 0 && (reading === "id" || graph.kindOf(exact) !== "module")) return [exact];
   const [, path, line] = /^(?:\.\/)?(.+):(\d+)$/.exec(name) ?? [];
   const file = graph.fileNumber(path ?? name);
   if (file !== undefined) {
     const { startLine, endLine, line: nameLine } = graph.tables.symbols;
     const all = graph.symbolsIn(file).filter((symbol) => graph.ids[symbol]);
+    const isPastEnd = +line > endLine[all[0]];
+    if (all.length === 0 || isPastEnd) {
+      const cause = isPastEnd
+        ? `has ${endLine[all[0]]} lines`
+        : "is not in a language that is parsed";
+      throw new ServiceError("not_found", `No symbol is at ${name}: the file ${cause}`);
+    }
     if (!line) return all.slice(0, 1);
     const around = all.filter((symbol) => startLine[symbol] <= +line && +line <= endLine[symbol]);
     const named = around.slice(1).find((symbol) => nameLine[symbol] === +line);
@@ -56,6 +79,7 @@ function candidatesFor(graph: Snapshot, name: string): number[] {
     const id = graph.ids[symbol];
     return id.endsWith(suffix) || id.includes("~") && withoutSuffix(id).endsWith(suffix);
   });
+  if (exact >= 0 && matches.every((symbol) => graph.kindOf(symbol) === "module")) return [exact];
   // A prototype, a constructor and a module named after its class all stand for one thing.
   return [
     (symbol: number) => graph.kindOf(symbol) !== "module",

@@ -11,6 +11,8 @@ export const OCCURRENCE_KINDS = [
   "string",
   "document",
   "unparsed",
+  /** Code in which the name is not known to mean something else. */
+  "unresolved",
 ] as const;
 export type OccurrenceKind = typeof OCCURRENCE_KINDS[number];
 
@@ -29,28 +31,64 @@ export function filesMentioning(graph: Snapshot, name: string): number[] {
   return [...new Set(Array.from(document, (chunk) => symbols.file[chunks.symbol[chunk]]))];
 }
 
-/** One occurrence for each line and kind. `facts` holds those of the files that are source. */
+/** Code in a language that is not parsed, and templates, which can both call what is. */
+const OTHER_CODE =
+  /\.(vue|svelte|astro|html?|ejs|erb|haml|slim|jinja2?|j2|cshtml|razor|xaml|jsp|kts?|scala|groovy|gradle|swift|mm?|php|pyx|pxd|ipynb|cu|inc|def|s|asm|lua|dart|zig|fs|vb|sh|sql|coffee)$/i;
+
+/** One occurrence for each line and kind. `files` has the facts of those that are source. */
 export function occurrencesOf(
   graph: Snapshot,
   name: string,
   files: ReadonlyMap<number, Facts | undefined>,
   sources: Sources,
 ): Occurrence[] {
-  const pattern = new RegExp(`(?<![\\p{L}\\p{N}_])${RegExp.escape(name)}(?![\\p{L}\\p{N}_])`, "gu");
+  const pattern = wordPattern(name);
+  const open = new Set(
+    graph.edgesNamed(name).filter(({ outcome }) => /unbound|missing|unknown/.test(outcome)).map((
+      { file, line },
+    ) => `${file}:${line}`),
+  );
   return [...files].flatMap(([file, facts]) => {
     const lines = sources(file);
     const offsets = Array.from(lines.source.matchAll(pattern), ({ index }) => index);
-    const regions = facts && offsets.length ? regionMap(facts, lines.source.length) : undefined;
-    const isSource = graph.tables.files.language.all[file] !== "";
+    if (offsets.length === 0) return [];
+    const regions = facts && regionMap(facts, lines.source.length);
+    const known = facts && knownLines(facts, name, lines.count);
+    const kindAt = (offset: number, line: number): OccurrenceKind => {
+      if (!regions || !known) return OTHER_CODE.test(graph.paths[file]) ? "unparsed" : "document";
+      const region: RegionKind | undefined = REGION_KINDS[regions[offset] - 1];
+      return region ??
+        (known[line] && !open.has(`${file}:${line}`) ? "other_symbol" : "unresolved");
+    };
     const found = new Map<string, Occurrence>();
     for (const offset of offsets) {
-      const region: RegionKind | undefined = regions && REGION_KINDS[regions[offset] - 1];
-      const kind = isSource ? region ?? "other_symbol" : "document";
       const line = lines.lineAt(offset);
+      const kind = kindAt(offset, line);
       found.set(`${line} ${kind}`, { kind, file, line });
     }
     return [...found.values()];
   });
+}
+
+export function wordPattern(name: string): RegExp {
+  return new RegExp(`(?<![\\p{L}\\p{N}_])${RegExp.escape(name)}(?![\\p{L}\\p{N}_])`, "gu");
+}
+
+/** By line: 1 where the name is defined, is a use that the linker looked at, or may be a local. */
+function knownLines(
+  { strings, symbols, sites, locals }: Facts,
+  name: string,
+  lineCount: number,
+): Uint8Array {
+  const known = new Uint8Array(lineCount + 1);
+  const word = strings.text.all.indexOf(name);
+  for (const { name: names, line } of [symbols, sites]) {
+    names.forEach((one, row) => one === word && (known[line[row]] = 1));
+  }
+  for (const symbol of new Set(locals.symbol.filter((_, row) => locals.name[row] === word))) {
+    known.fill(1, symbols.startLine[symbol], symbols.endLine[symbol] + 1);
+  }
+  return known;
 }
 
 /** By offset: 1 + the kind of region there, or 0. A comment in unparsed code is still a comment. */

@@ -2,7 +2,7 @@
 import { groupRows } from "../columns.ts";
 import { categoryOf, Flag, KINDS } from "../extraction/facts.ts";
 import type { SnapshotDraft } from "./build.ts";
-import { EDGE_KINDS, isSure, OUTCOMES } from "./edges.ts";
+import { EDGE_KINDS, isStandIn, isSure, OUTCOMES } from "./edges.ts";
 import { type Risk, RISKS } from "./snapshot.ts";
 
 /** Thresholds of reach: the symbols outside tests that depend on one, at any distance. */
@@ -65,7 +65,7 @@ function dependencies({ edges }: SnapshotDraft): { users: number[]; used: number
     const kind = EDGE_KINDS[edges.kind[row]];
     if (kind === "IMPORTS" || !isSure({ outcome: OUTCOMES[edges.outcome[row]] })) continue;
     const [from, to] = [edges.from[row], edges.to[row] - 1];
-    const standsIn = kind === "OVERRIDES" || kind === "VARIANT_OF";
+    const standsIn = isStandIn({ kind });
     users.push(standsIn ? to : from);
     used.push(standsIn ? from : to);
   }

@@ -17,6 +17,7 @@ export const SNAPSHOT = {
     problem: "text",
     service: "text",
     firstSymbol: "int",
+    firstChunk: "int",
   },
   /** The module of a plain text file has no id. */
   symbols: {
@@ -82,6 +83,7 @@ export interface SymbolInfo {
 
 export class Snapshot {
   readonly tables: Tables<typeof SNAPSHOT>;
+  #namesakes: Map<string, number[]> | undefined;
   #fileNumbers: Map<string, number> | undefined;
 
   constructor(bytes: Uint8Array) {
@@ -119,6 +121,12 @@ export class Snapshot {
       if (ids[symbol] && keep(symbol)) found.push(symbol);
     }
     return found;
+  }
+
+  /** The symbols with a name. */
+  named(name: string): readonly number[] {
+    this.#namesakes ??= Map.groupBy(this.select(() => true), (symbol) => this.names[symbol]);
+    return this.#namesakes.get(name) ?? [];
   }
 
   /** A file's module, then its definitions in source order. */

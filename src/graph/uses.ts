@@ -1,5 +1,5 @@
 /** Who uses a symbol, and what it uses. Sure edges are kept apart from the rest throughout. */
-import { type Edge, type EdgeKind, isSure, SUPER } from "./edges.ts";
+import { type Edge, type EdgeKind, isStandIn, isSure, SUPER } from "./edges.ts";
 import { Guesser } from "./guesses.ts";
 import type { Snapshot } from "./snapshot.ts";
 
@@ -12,29 +12,29 @@ export interface Uses {
   guessed: Edge[];
 }
 
-const STANDS_IN: readonly EdgeKind[] = ["OVERRIDES", "VARIANT_OF"];
-
 export function usesOf(graph: Snapshot, symbol: number): Uses {
-  const isUse = ({ kind }: Edge) => !STANDS_IN.includes(kind);
-  const direct = graph.edgesTo(symbol).filter(isUse);
-  const sure = direct.filter(isSure);
   const guesser = new Guesser(graph);
-  const byName = graph.edgesNamed(graph.names[symbol]).filter((edge) =>
+  const guessed = graph.edgesNamed(graph.names[symbol]).filter((edge) =>
     guesser.candidates(edge).includes(symbol)
   );
-  const indirect = standsInFor(graph, symbol).flatMap((base) => graph.edgesTo(base))
-    .filter((edge) => isUse(edge) && isSure(edge) && !isSuperCall(edge));
-  const guessed = [...direct.filter((edge) => !isSure(edge)), ...byName];
+  const tied = graph.edgesTo(symbol).filter((edge) => !isSure(edge));
   const taken = new Set<string>();
-  const [first, second, third] = [sure, indirect, guessed].map((edges) =>
-    distinctLines(edges, taken)
-  );
-  return { sure: first, indirect: second, guessed: third };
+  return {
+    sure: distinctLines(sureUses(graph, symbol), taken),
+    indirect: distinctLines(indirectUses(graph, symbol), taken),
+    guessed: distinctLines([...tied, ...guessed], taken),
+  };
 }
 
-/** A call through `super` runs that base method and no override of it. */
-function isSuperCall({ label }: Edge): boolean {
-  return label === SUPER;
+export function sureUses(graph: Snapshot, symbol: number): Edge[] {
+  return graph.edgesTo(symbol).filter((edge) => isSure(edge) && !isStandIn(edge));
+}
+
+/** A call through `super` is left out: it runs that base method and no override of it. */
+function indirectUses(graph: Snapshot, symbol: number): Edge[] {
+  return standsInFor(graph, symbol).flatMap((base) => sureUses(graph, base)).filter(({ label }) =>
+    label !== SUPER
+  );
 }
 
 /** In source order, with one edge for a line; a call says more than a reference. */
@@ -48,20 +48,12 @@ export function distinctLines(edges: readonly Edge[], taken = new Set<string>())
 
 /** What a symbol overrides or replaces, at any distance. */
 export function standsInFor(graph: Snapshot, symbol: number): number[] {
-  return closure(
-    symbol,
-    (one) =>
-      graph.edgesFrom(one).filter(({ kind }) => STANDS_IN.includes(kind)).map(({ to }) => to),
-  );
+  return closure(symbol, (one) => graph.edgesFrom(one).filter(isStandIn).map(({ to }) => to));
 }
 
 /** What overrides or replaces a symbol, at any distance. */
 export function standInsOf(graph: Snapshot, symbol: number): number[] {
-  return closure(
-    symbol,
-    (one) =>
-      graph.edgesTo(one).filter(({ kind }) => STANDS_IN.includes(kind)).map(({ from }) => from),
-  );
+  return closure(symbol, (one) => graph.edgesTo(one).filter(isStandIn).map(({ from }) => from));
 }
 
 function closure(start: number, next: (symbol: number) => number[]): number[] {
@@ -76,17 +68,8 @@ export function callersOf(
   symbol: number,
   kinds: readonly EdgeKind[] = ["CALLS"],
 ): number[] {
-  const edges = [
-    ...graph.edgesTo(symbol),
-    ...standsInFor(graph, symbol).flatMap((base) => graph.edgesTo(base)).filter((edge) =>
-      !isSuperCall(edge)
-    ),
-  ];
-  return [
-    ...new Set(
-      edges.filter((edge) => kinds.includes(edge.kind) && isSure(edge)).map(({ from }) => from),
-    ),
-  ];
+  const edges = [...sureUses(graph, symbol), ...indirectUses(graph, symbol)];
+  return [...new Set(edges.filter(({ kind }) => kinds.includes(kind)).map(({ from }) => from))];
 }
 
 /** For the symbol and each caller fewer than `depth` calls away: its distance and its own callers. */

@@ -50,9 +50,19 @@ export async function readJson(request: Request): Promise<Record<string, unknown
   if (Number(request.headers.get("content-length")) > MAX_BODY_BYTES) throw tooLarge();
   const chunks: Uint8Array<ArrayBuffer>[] = [];
   let size = 0;
-  for await (const chunk of request.body.stream ?? []) {
-    if ((size += chunk.length) > MAX_BODY_BYTES) throw tooLarge();
-    chunks.push(chunk as Uint8Array<ArrayBuffer>);
+  const { stream } = request.body;
+  try {
+    // Oak's npm build crashes on what arrives after a cancel, so the rest is read and dropped.
+    for await (const chunk of stream?.values({ preventCancel: true }) ?? []) {
+      if ((size += chunk.length) > MAX_BODY_BYTES) break;
+      chunks.push(chunk as Uint8Array<ArrayBuffer>);
+    }
+  } catch (cause) {
+    throw new ServiceError("bad_request", "The body ended early", { cause });
+  }
+  if (size > MAX_BODY_BYTES) {
+    stream!.pipeTo(new WritableStream()).catch(() => {});
+    throw tooLarge();
   }
   const body = size === 0 ? {} : await new Response(new Blob(chunks)).json().catch((error) => {
     throw invalidBody(`The body is not JSON: ${messageOf(error)}`, "json_invalid");

@@ -4,11 +4,12 @@ import { asServiceError, messageOf, ServiceError } from "../errors.ts";
 import { OPERATIONS } from "../operations/mod.ts";
 import { fromText, type Operation, validate } from "../operations/operation.ts";
 import type { Service } from "../operations/service.ts";
+import { listenAddress, urlHost } from "../settings.ts";
 import { isLoopback, readJson, refuseForeign, tenantOf } from "./guards.ts";
 
 /** Serves until the process ends. */
 export async function serve(service: Service): Promise<void> {
-  const { host, port: wanted } = service.settings;
+  const { host, port: wanted } = listenAddress();
   if (!isLoopback(host)) {
     throw new ServiceError(
       "bad_request",
@@ -30,6 +31,8 @@ export async function serve(service: Service): Promise<void> {
   app.use(async (context, next) => {
     try {
       refuseForeign(context.request.headers);
+      // Otherwise the router decodes a path twice.
+      Object.assign(context, { routerPath: context.request.url.pathname });
       await next();
     } catch (cause) {
       const error = cause instanceof URIError
@@ -59,7 +62,7 @@ export async function serve(service: Service): Promise<void> {
     },
   );
   const port = freePort(host, wanted);
-  const url = `http://${host.includes(":") ? `[${host}]` : host}:${port}`;
+  const url = `http://${urlHost(host)}:${port}`;
   // The event comes a tick before the socket is bound.
   app.addEventListener(
     "listen",

@@ -1,9 +1,8 @@
 /** Which files a repository has: what git does not ignore, tracked or not. */
-import { existsSync } from "node:fs";
 import { join, relative, sep } from "node:path";
 import { ServiceError } from "../errors.ts";
 import { directoryOf } from "../paths.ts";
-import { DATABASE } from "../settings.ts";
+import { DATABASE, lstat } from "../settings.ts";
 import { listFiles } from "./git.ts";
 import { skipReasonFor } from "./reading.ts";
 
@@ -21,12 +20,8 @@ export interface FoundFile {
 
 /** Sorted by path. */
 export async function discover(root: string, storeDirectory: string): Promise<FoundFile[]> {
-  // An empty list may be a folder that the repository around it ignores.
-  const listed = await listFiles(root);
-  const isOwnWorkTree = listed && (listed.length > 0 || existsSync(join(root, ".git")));
-  const paths = isOwnWorkTree
-    ? listed
-    : await (await import("./walk.ts")).walk(root, NEVER, MAX_FILES);
+  const { paths, unreadableFolders } = await listFiles(root) ??
+    (await import("./walk.ts")).walk(root, NEVER, MAX_FILES);
   if (paths.length > MAX_FILES) {
     throw new ServiceError(
       "bad_request",
@@ -46,32 +41,23 @@ export async function discover(root: string, storeDirectory: string): Promise<Fo
   };
 
   const files: FoundFile[] = [];
-  for (const entry of new Set(paths.sort())) {
+  const unreadable = (path: string) =>
+    files.push({ path, stamp: "", changedAt: 0, skipped: "unreadable" });
+  for (const entry of new Set([...paths, ...unreadableFolders].sort())) {
     const path = entry.replace(/\/$/, "");
     if (NEVER.test(path) || path.startsWith(database) || isBehindLink(directoryOf(path))) continue;
     const info = lstat(`${root}/${path}`);
-    if (info === undefined || info?.isDirectory && !existsSync(join(root, path, ".git"))) continue;
-    const changedAt = Math.max(info?.mtime?.getTime() ?? 0, info?.ctime?.getTime() ?? 0);
-    const stamp = info
-      ? `${info.size} ${info.mtime?.getTime()} ${info.ctime?.getTime()} ${info.ino}`
-      : "";
-    files.push({
-      path,
-      stamp,
-      changedAt,
-      skipped: info ? skipReasonFor(path, info) : "unreadable",
-    });
+    if (unreadableFolders.includes(entry) || !info && path.includes("\uFFFD")) unreadable(path);
+    else if (info && (!info.isDirectory || lstat(join(root, path, ".git")))) {
+      const [modified, changed] = [info.mtime?.getTime() ?? 0, info.ctime?.getTime() ?? 0];
+      const stamp = `${info.size} ${modified} ${changed} ${info.ino}`;
+      files.push({
+        path,
+        stamp,
+        changedAt: changed || modified,
+        skipped: skipReasonFor(path, info),
+      });
+    }
   }
   return files;
-}
-
-/** Undefined if nothing is there, and null if it may not be looked at. */
-function lstat(path: string): Deno.FileInfo | null | undefined {
-  try {
-    return Deno.lstatSync(path);
-  } catch (error) {
-    const isGone = error instanceof Deno.errors.NotFound ||
-      error instanceof Deno.errors.NotADirectory;
-    return isGone && !path.includes("\uFFFD") ? undefined : null;
-  }
 }

@@ -1,4 +1,7 @@
 /** The few questions that are put to git. None runs anything from the repository. */
+import { join } from "node:path";
+import { messageOf, ServiceError } from "../errors.ts";
+import { lstat } from "../settings.ts";
 
 /** What git needs to find itself and the user's global ignore rules. */
 export const GIT_VARIABLES = [
@@ -10,32 +13,48 @@ export const GIT_VARIABLES = [
   "SYSTEMROOT",
 ];
 
-/** The output, or undefined if git is missing or does not take `directory` for a work tree. */
-async function git(directory: string, ...args: string[]): Promise<string | undefined> {
+interface Reply {
+  /** Undefined if git failed. */
+  output: string | undefined;
+  messages: string;
+}
+
+async function git(directory: string, ...args: string[]): Promise<Reply> {
   const env = Object.fromEntries(GIT_VARIABLES.flatMap((name) => {
     const value = Deno.env.get(name);
     return value ? [[name, value]] : [];
   }));
   try {
-    const { success, stdout } = await new Deno.Command("git", {
+    const { success, stdout, stderr } = await new Deno.Command("git", {
       // A repository's configuration can name a program as its file system monitor.
       args: ["-c", "core.fsmonitor=false", "--no-optional-locks", "-C", directory, ...args],
       clearEnv: true,
       env,
-      stderr: "null",
     }).output();
-    return success ? new TextDecoder().decode(stdout) : undefined;
+    const decoder = new TextDecoder();
+    return {
+      output: success ? decoder.decode(stdout) : undefined,
+      messages: decoder.decode(stderr),
+    };
   } catch (error) {
-    if (error instanceof Deno.errors.NotFound || error instanceof Deno.errors.NotCapable) {
-      return undefined;
-    }
-    throw error;
+    return { output: undefined, messages: `${CANNOT_RUN}: ${messageOf(error)}` };
   }
 }
 
-/** The tracked files and the untracked ones that are not ignored. A nested repository is one entry. */
-export async function listFiles(directory: string): Promise<string[] | undefined> {
-  const output = await git(
+const CANNOT_RUN = "git cannot be run";
+
+export interface Listing {
+  /** A nested repository is one entry. */
+  paths: string[];
+  unreadableFolders: string[];
+}
+
+/**
+ * The tracked files and the untracked ones that are not ignored; undefined if the folder is in no
+ * repository. Any other failure is an error, because no walk can tell which files are tracked.
+ */
+export async function listFiles(directory: string): Promise<Listing | undefined> {
+  const { output, messages } = await git(
     directory,
     "ls-files",
     "-z",
@@ -43,12 +62,25 @@ export async function listFiles(directory: string): Promise<string[] | undefined
     "--others",
     "--exclude-standard",
   );
-  return output?.split("\0").slice(0, -1);
+  const isTop = lstat(join(directory, ".git")) !== undefined;
+  if (output === undefined) {
+    if (!isTop && (messages.includes("not a git repository") || messages.startsWith(CANNOT_RUN))) {
+      return undefined;
+    }
+    throw new ServiceError("failed", `Cannot list the files of ${directory}: ${messages.trim()}`);
+  }
+  // An empty list may be a folder that the repository around it ignores.
+  if (output === "" && !isTop) return undefined;
+  const unreadableFolders = Array.from(
+    messages.matchAll(/could not open directory '(.*)'/g),
+    ([, path]) => path,
+  );
+  return { paths: output.split("\0").slice(0, -1), unreadableFolders };
 }
 
 /** Such as `main@4be1c07`; undefined before the first commit. */
 export async function describeHead(directory: string): Promise<string | undefined> {
-  const output = await git(directory, "rev-parse", "HEAD", "--abbrev-ref", "HEAD");
+  const { output } = await git(directory, "rev-parse", "HEAD", "--abbrev-ref", "HEAD");
   const [commit, branch] = output?.split("\n") ?? [];
   return commit && `${branch === "HEAD" ? "" : branch}@${commit.slice(0, 7)}`;
 }

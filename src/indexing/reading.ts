@@ -27,9 +27,10 @@ export function skipReasonForText(
   text: string,
   isSource: boolean,
 ): string | undefined {
-  if (text.includes("\0")) return "binary";
+  if (text.includes("\0")) return isSource ? "source with a NUL character" : "binary";
   if (!isSource && hideKeys(text) !== text) return "likely secret";
-  return !PROSE.test(path) && isMinified(text) ? "minified" : undefined;
+  const mayBeMinified = isSource ? /\.[cm]?js$/.test(path) : !PROSE.test(path);
+  return mayBeMinified && isMinified(text) ? "minified" : undefined;
 }
 
 /** Replaces the body of each private key with as many asterisks. */

@@ -24,8 +24,7 @@ export interface Indexed {
   graph: Snapshot;
   manifest: Manifest;
   indexedAt: string;
-  /** Whether this is the repository's first graph, and how many files this call had to read anew. */
-  isFirst: boolean;
+  /** How many files had content that the store did not know. */
   parsedFiles: number;
 }
 
@@ -82,7 +81,7 @@ export class Repository {
         found.length === loaded.manifest.length;
       if (isCurrent) {
         const current = await this.#restamp(generation, loaded, [...unchanged.values()]);
-        return { root, checkout, ...current, isFirst: false, parsedFiles: 0 };
+        return { root, checkout, ...current, parsedFiles: 0 };
       }
       if (force || !generation.head && generation.entry.value) await store.clearFacts();
       const { rebuild } = await import("./update.ts");
@@ -101,7 +100,7 @@ export class Repository {
         indexedAt,
       });
       this.#loaded = { head, graph: new Snapshot(snapshot), manifest, indexedAt };
-      return { root, checkout, ...this.#loaded, isFirst: !generation.entry.value, parsedFiles };
+      return { root, checkout, ...this.#loaded, parsedFiles };
     } finally {
       pool.close();
     }

@@ -12,7 +12,7 @@ import { type Entry, type Manifest, trustedStamp } from "./manifest.ts";
 import type { ParserPool } from "./pool.ts";
 import { hideKeys, skipReasonForText } from "./reading.ts";
 import { bytesAt } from "./sources.ts";
-import { decode, hashOf, readText } from "./text.ts";
+import { decode, hashOf } from "./text.ts";
 
 export type Progress = (stage: "parsing" | "linking" | "done", done: number, total: number) => void;
 
@@ -126,7 +126,12 @@ export async function rebuild(
     preludes.set(family, await factsOf(key));
   }
   await writer.flush();
-  const snapshot = buildSnapshot(files, preludes, (path) => readText(join(root, path)));
+  // A manifest that has changed since it was hashed makes the next call link again.
+  const snapshot = buildSnapshot(
+    files,
+    preludes,
+    (path) => decode(bytesAt(join(root, path)) ?? new Uint8Array()),
+  );
   onProgress?.("done", done, done);
   return { manifest, snapshot, parsedFiles };
 }

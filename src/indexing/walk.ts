@@ -1,6 +1,7 @@
 /** Lists a folder that is no git repository, by the rules that git would use. */
 import ignore, { type Ignore } from "ignore";
 import { join } from "node:path";
+import type { Listing } from "./git.ts";
 import { readText } from "./text.ts";
 
 interface Rules {
@@ -8,13 +9,14 @@ interface Rules {
   patterns: Ignore;
 }
 
-/** A nested repository or an unreadable folder is one entry. Stops once it has more than `limit`. */
-export function walk(root: string, never: RegExp, limit: number): string[] {
+/** Stops once it has more than `limit` paths. */
+export function walk(root: string, never: RegExp, limit: number): Listing {
   const paths: string[] = [];
+  const unreadableFolders: string[] = [];
   function visit(prefix: string, inherited: readonly Rules[]): void {
     const entries = entriesOf(join(root, prefix));
     if (prefix && (!entries || entries.some(({ name }) => name === ".git"))) {
-      paths.push(prefix);
+      (entries ? paths : unreadableFolders).push(prefix);
       return;
     }
     const own = entries?.some(({ name, isFile }) => isFile && name === ".gitignore")
@@ -34,7 +36,7 @@ export function walk(root: string, never: RegExp, limit: number): string[] {
     }
   }
   visit("", []);
-  return paths;
+  return { paths, unreadableFolders };
 }
 
 function entriesOf(directory: string): Deno.DirEntry[] | undefined {

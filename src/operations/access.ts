@@ -8,7 +8,7 @@ export type Role = "http" | "mcp" | "command";
 
 /** The folder's real path. Links are resolved first, because the sandbox follows them. */
 export function resolveRepository(path: string, settings: Settings, role: Role): string {
-  const named = absolute(path, settings.directory);
+  const named = absolute(path, role === "mcp" ? settings.workspace : settings.directory);
   const root = realPath(named);
   const { allowedRoots, workspace, directory } = settings;
   const roots = role === "mcp"

@@ -1,6 +1,5 @@
 /** The answer about a name that code still uses and nothing defines, as after a rename. */
-import { findSymbol, lastPart, nearSymbols, unknownSymbol } from "../graph/lookup.ts";
-import type { Snapshot } from "../graph/snapshot.ts";
+import { lastPart, nearSymbols, unknownSymbol } from "../graph/lookup.ts";
 import { danglingUses } from "../graph/uses.ts";
 import type { View } from "./service.ts";
 import { type Listing, listing, renderLines, section, type Site, siteOf } from "./text.ts";
@@ -16,12 +15,14 @@ export interface Dangling {
   possibly_dangling: Listing<Site>;
 }
 
-/** The symbol that is asked about; undefined if only uses of its name are left. */
-export function subjectOf(graph: Snapshot, name: string): number | undefined {
-  const symbol = findSymbol(graph, name);
-  if (symbol !== undefined) return symbol;
-  const { broken, possible } = danglingUses(graph, lastPart(name));
-  if (broken.length + possible.length === 0) throw unknownSymbol(graph, name);
+/** A name that nothing defines and nothing uses is unknown. `others` counts uses found otherwise. */
+export function requireUses<Report extends Dangling>(
+  { graph }: View,
+  report: Report,
+  others = 0,
+): Report {
+  if (report.dangling.total + report.possibly_dangling.total + others > 0) return report;
+  throw unknownSymbol(graph, report.name);
 }
 
 export function danglingReport(view: View, name: string, limit: number): Dangling {

@@ -61,8 +61,10 @@ const symbol = operation({
   tool: { name: "get_symbol", sets: ["default"] },
   input: onRepository({ symbol: fields.symbol }),
   run: ({ repo_path, symbol }, call) =>
-    call.read(repo_path, ({ graph }) => {
-      const { number, id, path, file, line, parent } = graph.symbol(requireSymbol(graph, symbol));
+    call.read(repo_path, ({ graph, root }) => {
+      const { number, id, path, file, line, parent } = graph.symbol(
+        requireSymbol({ graph, root }, symbol, "id"),
+      );
       const isChild = (other: number) =>
         other !== number && graph.tables.symbols.parent[other] === number;
       const callers = graph.edgesTo(number).filter((edge) => edge.kind === "CALLS" && isSure(edge));
@@ -92,8 +94,8 @@ const enrichment = operation({
       is_entrypoint: false,
       signature: null as string | null,
     };
-    return readOr(call, repo_path, unknown, ({ graph }) => {
-      const number = findSymbol(graph, symbol);
+    return readOr(call, repo_path, unknown, ({ graph, root }) => {
+      const number = findSymbol({ graph, root }, symbol, "id");
       if (number === undefined) return unknown;
       const { id, file, risk, signature } = graph.symbol(number);
       const service = graph.tables.files.service.all[file];
@@ -116,8 +118,8 @@ const blastRadius = operation({
   tool: { name: "blast_radius", sets: ["default"] },
   input: onRepository({ symbol: fields.symbol, depth: fields.depth }),
   run: ({ repo_path, symbol, depth }, call) =>
-    call.read(repo_path, ({ graph }) => {
-      const number = requireSymbol(graph, symbol);
+    call.read(repo_path, ({ graph, root }) => {
+      const number = requireSymbol({ graph, root }, symbol, "id");
       const affected = [...reachOf(graph, number, depth)]
         .map(([one, { callers }]) => [graph.ids[one], idsOf(graph, callers)] as const);
       return { symbol: graph.ids[number], depth, affected: Object.fromEntries(affected) };

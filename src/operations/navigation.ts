@@ -3,11 +3,12 @@ import { z } from "zod";
 import { Flag, KINDS } from "../extraction/facts.ts";
 import { type Edge, isSure, NO_TARGET } from "../graph/edges.ts";
 import { Guesser } from "../graph/guesses.ts";
-import { nearSymbols, requireSymbol, searchSymbols } from "../graph/lookup.ts";
+import { findSymbol, nearSymbols, requireSymbol, searchSymbols } from "../graph/lookup.ts";
 import { callersOf, callsOf, usesOf } from "../graph/uses.ts";
 import { numbered } from "../retrieval/pack.ts";
-import { danglingReport, renderDangling, subjectOf } from "./dangling.ts";
+import { danglingReport, renderDangling, requireUses } from "./dangling.ts";
 import { everywhere, fields, onRepository, type Operation, operation } from "./operation.ts";
+import { renderUnsearched, unsearchedFor } from "./occurrences.ts";
 import type { View } from "./service.ts";
 import { briefOf, listing, renderBrief, renderLines, section, siteOf } from "./text.ts";
 
@@ -47,9 +48,9 @@ const node = operation({
   ...everywhere("node", "symbol"),
   input: onRepository({ symbol: fields.symbol }),
   run: ({ repo_path, symbol }, call) =>
-    call.read(repo_path, ({ graph, sources, heading }) => {
+    call.read(repo_path, ({ graph, root, sources, heading }) => {
       const { number, file, docLine, endLine, doc, risk } = graph.symbol(
-        requireSymbol(graph, symbol),
+        requireSymbol({ graph, root }, symbol, "name"),
       );
       const lastShown = Math.min(endLine, docLine + MAX_SOURCE_LINES - 1);
       const { parent, line } = graph.tables.symbols;
@@ -101,8 +102,8 @@ const callers = operation({
   input: onRepository({ symbol: fields.symbol, limit: fields.limit(100) }),
   run: ({ repo_path, symbol, limit }, call) =>
     call.read(repo_path, (view) => {
-      const number = subjectOf(view.graph, symbol);
-      if (number === undefined) return danglingReport(view, symbol, limit);
+      const number = findSymbol(view, symbol, "name");
+      if (number === undefined) return requireUses(view, danglingReport(view, symbol, limit));
       const { sure, indirect, guessed } = usesOf(view.graph, number);
       const list = (edges: Edge[]) => listing(edges, limit, (edge) => siteOf(view, edge));
       const isCall = ({ kind }: Edge) => kind === "CALLS";
@@ -112,7 +113,8 @@ const callers = operation({
         callers: list(sure.filter(isCall)),
         through_base: list(indirect.filter(isCall)),
         references: list(sure.filter(({ kind }) => kind === "REFERENCES")),
-        guesses: list(guessed.filter(isCall)),
+        guesses: list(guessed),
+        unsearched: unsearchedFor(view, view.graph.names[number], limit),
       };
     }),
   render: (result) =>
@@ -123,6 +125,7 @@ const callers = operation({
       ...section("calls of what it overrides or replaces", result.through_base, renderLines),
       ...section("used without a call", result.references, renderLines),
       ...section("guesses, by name alone", result.guesses, renderLines),
+      ...renderUnsearched(result.unsearched),
     ].join("\n"),
 });
 
@@ -131,7 +134,10 @@ const callees = operation({
   ...everywhere("callees", "symbol"),
   input: onRepository({ symbol: fields.symbol, limit: fields.limit(100) }),
   run: ({ repo_path, symbol, limit }, call) =>
-    call.read(repo_path, (view) => describeCallees(view, requireSymbol(view.graph, symbol), limit)),
+    call.read(
+      repo_path,
+      (view) => describeCallees(view, requireSymbol(view, symbol, "name"), limit),
+    ),
   render: ({ checkout, symbol, callees, guesses, outside, unresolved }) =>
     [
       checkout,

@@ -5,8 +5,8 @@ import { type Facts, readFacts } from "../extraction/facts.ts";
 import { type Indexed, type RefreshOptions, Repository } from "../indexing/repository.ts";
 import { ChangedMeanwhile, type Sources, sourcesOf } from "../indexing/sources.ts";
 import type { Progress } from "../indexing/update.ts";
-import type { Settings } from "../settings.ts";
-import { Store } from "../store/store.ts";
+import { lstat, type Settings } from "../settings.ts";
+import { repairAdvice, Store } from "../store/store.ts";
 import { resolveRepository, type Role } from "./access.ts";
 
 const TENANT = /^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$/;
@@ -69,10 +69,7 @@ export class Call {
   /** The repository that was named, else the workspace, else the one that the tenant last indexed. */
   async rootOf(named: string | null | undefined): Promise<string | undefined> {
     const { settings, role } = this.service;
-    const path = named ??
-      (role === "http"
-        ? await (await this.service.store()).lastIndexed(this.tenant)
-        : settings.workspace);
+    const path = named ?? (role === "http" ? await this.#lastIndexed() : settings.workspace);
     return path === undefined ? undefined : resolveRepository(path, settings, role);
   }
 
@@ -93,7 +90,7 @@ export class Call {
     for (;;) {
       try {
         return await answer(
-          await this.#view(root, { force, suspects: suspects.length ? suspects : undefined }),
+          await this.#view(root, suspects.length ? { suspects } : { force }),
         );
       } catch (error) {
         if (!(error instanceof ChangedMeanwhile) || suspects.push(error.path) >= MAX_ATTEMPTS) {
@@ -107,15 +104,28 @@ export class Call {
     await (await this.service.store()).setLastIndexed(this.tenant, root);
   }
 
+  /** One that has been deleted since is none. */
+  async #lastIndexed(): Promise<string | undefined> {
+    const root = await (await this.service.store()).lastIndexed(this.tenant);
+    return root !== undefined && lstat(root) ? root : undefined;
+  }
+
   async #view(root: string, options: RefreshOptions): Promise<View> {
     const repository = await this.service.repository(this.tenant, root);
     const indexed = await repository.refresh({ ...options, onProgress: this.onProgress }).catch(
       (cause) => {
         if (cause instanceof ServiceError) throw cause;
-        throw new ServiceError("failed", `Cannot index ${root}: ${messageOf(cause)}`, { cause });
+        throw new ServiceError(
+          "failed",
+          `Cannot index ${root}: ${messageOf(cause)}${
+            repairAdvice(cause, repository.storeDirectory) ?? ""
+          }`,
+          { cause },
+        );
       },
     );
-    if (indexed.isFirst) await this.remember(root);
+    const store = await this.service.store();
+    if (await store.lastIndexed(this.tenant) === undefined) await this.remember(root);
     const { graph, checkout } = indexed;
     return {
       ...indexed,

@@ -7,8 +7,8 @@ import { type CountTokens, largestFitting } from "./tokens.ts";
 
 /** The budget is a ceiling: a chunk that scores below this share of the best is left out. */
 const RELEVANCE_FLOOR = 0.4;
-/** A chunk ends before a line this long, which is data. */
-const MAX_LINE_CHARS = 1000;
+/** No text averages more characters to a token, so a longer chunk need not be counted. */
+const MAX_CHARS_PER_TOKEN = 40;
 /** A shorter part of a chunk is not worth its heading. */
 const MIN_CUT_LINES = 4;
 /** After this many chunks have not fitted, the rest are not tried. */
@@ -70,9 +70,10 @@ function fit(hit: Hit, maxTokens: number, mayCut: boolean, packing: Packing): Ex
     return { hit, path, label, startLine, endLine, text, tokens: count(text) };
   };
   const fits = (excerpt: Excerpt) => excerpt.tokens + framing(label) <= maxTokens;
-  let last = startLine - 1;
-  while (last < hit.endLine && lines.text(last + 1).length <= MAX_LINE_CHARS) last++;
-  if (last < startLine) return undefined;
+  const last = hit.endLine;
+  if (last === startLine && lines.text(last).length > maxTokens * MAX_CHARS_PER_TOKEN) {
+    return undefined;
+  }
   const whole = upTo(last);
   if (fits(whole)) return whole;
   const length = mayCut

@@ -67,7 +67,7 @@ export function rankChunks(graph: Snapshot, query: Query): Hit[] {
 }
 
 function textScores(graph: Snapshot, query: Query): Float64Array {
-  const { chunks, symbols, pathTerms, pathPostings } = graph.tables;
+  const { files, chunks, symbols, pathTerms, pathPostings } = graph.tables;
   const count = chunks.length.length;
   let total = 0;
   for (const length of chunks.length) total += length;
@@ -87,8 +87,9 @@ function textScores(graph: Snapshot, query: Query): Float64Array {
     document.forEach((chunk, i) => add(chunk, frequency[i]));
     if (inPath.size === 0) continue;
     const inText = new Set(document);
-    for (let chunk = 0; chunk < count; chunk++) {
-      if (inPath.has(symbols.file[chunks.symbol[chunk]]) && !inText.has(chunk)) add(chunk, 0);
+    for (const file of inPath) {
+      const [first, end] = [files.firstChunk[file], files.firstChunk[file + 1] ?? count];
+      for (let chunk = first; chunk < end; chunk++) if (!inText.has(chunk)) add(chunk, 0);
     }
   }
   return scores;

@@ -4,16 +4,15 @@ import { fileURLToPath } from "node:url";
 import { grammarUrl, runtimeUrl } from "../../grammars/mod.ts";
 import { ServiceError } from "../errors.ts";
 import { GIT_VARIABLES } from "../indexing/git.ts";
-import type { Settings } from "../settings.ts";
+import { listenAddress, type Settings, urlHost } from "../settings.ts";
 
 /** The flags for a process that starts in `cwd`. */
 export function permissionFlags(settings: Settings, servesHttp: boolean, cwd: string): string[] {
-  const { allowedRoots, workspace, storeDirectory, host, port } = settings;
+  const { allowedRoots, workspace, storeDirectory } = settings;
   const code = [new URL("../../main.ts", import.meta.url), grammarUrl("c"), runtimeUrl()]
     .map((url) => dirname(fileURLToPath(url)));
   const list = (paths: string[]) =>
     withTargets(paths).map((path) => withoutComma(path, cwd)).join(",");
-  const address = `${host.includes(":") ? `[${host}]` : host}${port ? `:${port}` : ""}`;
   return [
     "--no-prompt",
     // With no roots set, the HTTP server takes any git work tree, wherever it is.
@@ -25,8 +24,13 @@ export function permissionFlags(settings: Settings, servesHttp: boolean, cwd: st
     `--allow-env=REPOGRAPH_*,${GIT_VARIABLES}`,
     // Libraries look for variables of their own. They find them unset.
     "--ignore-env",
-    ...servesHttp ? [`--allow-net=${address}`] : [],
+    ...servesHttp ? [netFlag()] : [],
   ];
+}
+
+function netFlag(): string {
+  const { host, port } = listenAddress();
+  return `--allow-net=${urlHost(host)}${port ? `:${port}` : ""}`;
 }
 
 /** Deno's flags have no way to spell a comma, but a relative path may get around it. */

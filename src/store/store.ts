@@ -25,10 +25,11 @@ export class Store {
         await Deno.realPath(directory),
       );
     } catch (cause) {
-      const advice = "Set REPOGRAPH_DB_PATH to a folder that can be written";
+      const advice = repairAdvice(cause, directory) ??
+        ". Set REPOGRAPH_DB_PATH to a folder that can be written";
       throw new ServiceError(
         "failed",
-        `Cannot open the store in ${directory}: ${messageOf(cause)}. ${advice}`,
+        `Cannot open the store in ${directory}: ${messageOf(cause)}${advice}`,
         { cause },
       );
     }
@@ -53,6 +54,14 @@ export class Store {
   close(): void {
     this.#kv.close();
   }
+}
+
+/** What to add to the message of an error that means a damaged database. */
+export function repairAdvice(error: unknown, directory: string): string | undefined {
+  if (!/is not a database|is malformed/.test(messageOf(error))) return undefined;
+  return `. Delete ${
+    join(directory, DATABASE)
+  } and the files beside it that start the same; the index is then rebuilt`;
 }
 
 function keyOf(tenant: string, ...parts: string[]): Deno.KvKey {

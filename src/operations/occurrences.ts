@@ -1,0 +1,107 @@
+/** The part of an answer that makes it complete: where else a name stands, and what was not searched. */
+import { join } from "node:path";
+import {
+  filesMentioning,
+  OCCURRENCE_KINDS,
+  type OccurrenceKind,
+  occurrencesOf,
+  wordPattern,
+} from "../graph/occurrences.ts";
+import { bytesAt } from "../indexing/sources.ts";
+import { decode } from "../indexing/text.ts";
+import { lstat } from "../settings.ts";
+import type { View } from "./service.ts";
+import { type Line, lineAt, type Listing, listing, renderLines, section } from "./text.ts";
+
+/** Skipped files that are not code, or are indexed under another path. */
+const HOLDS_NO_CODE = ["binary", "link", "not a regular file", "likely secret"];
+/** A larger skipped file is reported without a look inside. */
+const MAX_GLANCE_BYTES = 32 * 1024 * 1024;
+
+export type Unsearched = Listing<{ path: string; reason: string }>;
+
+export interface Elsewhere {
+  /** Each line with the name that is not listed otherwise, by what it is. */
+  occurrences: Record<OccurrenceKind, Listing<Line>>;
+  unsearched: Unsearched;
+  complete: boolean;
+}
+
+export async function elsewhere(
+  view: View,
+  name: string,
+  listed: readonly { file: number; line: number }[],
+  limit: number,
+): Promise<Elsewhere> {
+  const { graph, sources } = view;
+  const isSource = (file: number) => graph.tables.files.language.all[file] !== "";
+  const files = await Promise.all(
+    filesMentioning(graph, name).map(async (file) =>
+      [file, isSource(file) ? await view.factsOf(file) : undefined] as const
+    ),
+  );
+  const taken = new Set(listed.map(({ file, line }) => `${file}:${line}`));
+  const others = occurrencesOf(graph, name, new Map(files), sources).filter(({ file, line }) =>
+    !taken.has(`${file}:${line}`)
+  );
+  const occurrences = OCCURRENCE_KINDS.map((kind) => [
+    kind,
+    listing(
+      others.filter((one) => one.kind === kind),
+      limit,
+      ({ file, line }) => lineAt(view, file, line),
+    ),
+  ]);
+  const unsearched = unsearchedFor(view, name, limit);
+  return {
+    occurrences: Object.fromEntries(occurrences),
+    unsearched,
+    complete: unsearched.total === 0,
+  };
+}
+
+/** The skipped files that hold the name, and those that could not be looked into. */
+export function unsearchedFor({ root, manifest }: View, name: string, limit: number): Unsearched {
+  const mayHold = (path: string) => {
+    const info = lstat(path);
+    const bytes = info?.isFile && info.size <= MAX_GLANCE_BYTES ? bytesAt(path) : undefined;
+    const text = bytes && decode(bytes);
+    return text === undefined || text.includes(name) && wordPattern(name).test(text);
+  };
+  const all = manifest.filter(({ path, skipped }) =>
+    skipped && !HOLDS_NO_CODE.includes(skipped) && mayHold(join(root, path))
+  );
+  return listing(all, limit, ({ path, skipped }) => ({ path, reason: skipped! }));
+}
+
+export function renderUnsearched(unsearched: Unsearched): string[] {
+  return section(
+    "skipped files that may use it",
+    unsearched,
+    (all) => all.map(({ path, reason }) => `  ${path} (${reason})`),
+  );
+}
+
+export function renderElsewhere(
+  { occurrences, unsearched, complete }: Elsewhere,
+  name: string,
+): string[] {
+  const { other_symbol, comment, string, document, unparsed, unresolved } = occurrences;
+  const places = (title: string, { total, items }: Listing<Line>) => {
+    const byFile = [...Map.groupBy(items, ({ file }) => file)].map(([file, own]) =>
+      `${file}:${own.map(({ line }) => line)}`
+    );
+    return total ? [`  ${title}: ${byFile.join(" ")}${total > items.length ? " …" : ""}`] : [];
+  };
+  return [
+    `other "${name}": ${other_symbol.total} other symbols, ${comment.total} in comments, ${string.total} in strings, ${document.total} in documents`,
+    ...places("comments", comment),
+    ...places("strings", string),
+    ...places("documents", document),
+    ...section("unresolved, check by reading", unresolved, renderLines),
+    ...section("unparsed, check by reading", unparsed, renderLines),
+    ...complete
+      ? ["complete: every occurrence of the name is counted"]
+      : renderUnsearched(unsearched),
+  ];
+}
