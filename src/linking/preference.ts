@@ -1,0 +1,43 @@
+/** Ranks the definitions of one thing by what a user's file sees and the platform it is built on. */
+import { Flag } from "../extraction/facts.ts";
+import { sharedDepth } from "../paths.ts";
+import { includes } from "./names.ts";
+import type { Binding, Unit } from "./program.ts";
+
+/** A file or folder that is named for a platform other than Linux. */
+export const OTHER_PLATFORM =
+  /(^|[/_-])(win(32|64|dows)?|darwin|macos|osx|\w*bsd|kqueue|solaris|plan9|wasm|wasi)[/._-]/i;
+
+/** Of several definitions of one thing, those that `user` most plausibly means. */
+export function preferred(bindings: readonly Binding[], user: Unit): readonly Binding[] {
+  if (bindings.length < 2) return bindings;
+  const criteria: ((binding: Binding) => number | boolean)[] = [
+    ({ flags }) => !(flags & Flag.Declaration),
+    ({ flags }) => !(flags & Flag.Inactive),
+    ({ unit }) => unit === user,
+    ({ unit }) => includes(user, unit),
+    ({ unit }) => !OTHER_PLATFORM.test(unit.path),
+    (binding) => sharesDeclaration(binding, user),
+    ({ unit }) => sharedDepth(unit.path, user.path),
+    ({ flags }) => !(flags & Flag.Test),
+  ];
+  return criteria.reduce(
+    (left, rank) => highest(left, (binding) => Number(rank(binding))),
+    bindings,
+  );
+}
+
+/** Whether the definition's file and the user's include one prototype of it. */
+function sharesDeclaration(binding: Binding, user: Unit): boolean {
+  return binding.scope.space?.table.names.get(binding.name)?.some((other) =>
+    other.flags & Flag.Declaration && includes(user, other.unit) &&
+    includes(binding.unit, other.unit)
+  ) ?? false;
+}
+
+export function highest<T>(items: readonly T[], rank: (item: T) => number): readonly T[] {
+  if (items.length < 2) return items;
+  const ranks = items.map(rank);
+  const top = ranks.reduce((a, b) => Math.max(a, b));
+  return items.filter((_, i) => ranks[i] === top);
+}
