@@ -19,12 +19,14 @@ import {
   isFailure,
   isOpaque,
   type ObjectValue,
+  optionsOf,
+  UNKNOWN,
   type Value,
 } from "./values.ts";
 
 /** Every score below 0 is a mismatch. Half of this is one that an unseen conversion may excuse. */
 export const MISMATCH = -100;
-const FIT = {
+export const FIT = {
   /** Nothing speaks for it or against it. */
   possible: 2,
   top: 3,
@@ -55,6 +57,8 @@ export function isStrict({ family }: Program): boolean {
 export function isVague(given: Value): boolean {
   if (given.kind === "union") return given.options.some(isVague);
   if (given.kind === "function") return isVague(resultOf(given));
+  const isWrapper = ["Async", "Array", "Untyped"].some((name) => isPreludeType(given, name));
+  if (isWrapper) return isVague((given as ObjectValue).args[0] ?? UNKNOWN);
   return isFailure(given) || isUnnamed(given);
 }
 
@@ -93,11 +97,15 @@ export function fit(parameter: Value, given: Value): number {
 function fitVariable(bound: Value, argument: Value): number {
   // A literal that takes its type from the parameter gives a type parameter nothing to go on.
   if (argument.kind === "nothing" || isPreludeType(argument, "Untyped")) return FIT.possible;
-  if (fit(bound, argument) === MISMATCH) return MISMATCH;
-  if (argument.kind === "object" && isStrict(argument.space.program) && isUnnamed(argument)) {
-    return FIT.top;
+  if (argument.kind !== "object" || !isStrict(argument.space.program)) {
+    return fit(bound, argument) === MISMATCH ? MISMATCH : FIT.generic;
   }
-  return FIT.generic;
+  const value = boxOf(argument) ?? argument;
+  // A prelude lists only some of the interfaces that its types have.
+  const bounds = optionsOf(bound).map((one) => isOpaque(one) ? FIT.possible : fit(one, value));
+  if (bounds.includes(MISMATCH)) return MISMATCH;
+  const points = value === argument && !isUnnamed(argument) ? FIT.generic : FIT.top;
+  return points + Math.max(...bounds) * DETAIL;
 }
 
 function fitFunction(parameter: FunctionValue, argument: Value): number {
@@ -121,10 +129,7 @@ function fitLambda(parameter: FunctionValue, lambda: FunctionValue): number {
   const { count, variadic } = arityOf(lambda);
   if (!variadic && count !== arityOf(parameter).count) return MISMATCH;
   const given = parameterTypes(parameter);
-  if (parameterTypes(lambda).some((own, i) => given[i] && fit(own, given[i]) < 0)) {
-    // The lambda's parameters may have been typed by another overload, so this is no mismatch.
-    return FIT.possible;
-  }
+  if (parameterTypes(lambda).some((own, i) => given[i] && fit(own, given[i]) < 0)) return MISMATCH;
   return fitResult(resultOf(parameter), resultOf(lambda));
 }
 
@@ -136,8 +141,9 @@ function fitMethods(parameter: FunctionValue, { bindings, receiver }: Declared):
     const signature = functionOf(declared([binding], receiver));
     if (!signature || binding.unit.isPrelude || binding.flags & Flag.Extension) return FIT.exact;
     // An instance method that is named through its type takes its receiver first.
-    const args = isUnbound && !(binding.flags & Flag.Static) ? given.slice(1) : given;
-    const fits = takes(binding, args.length) &&
+    const skipped = Number(isUnbound && !(binding.flags & Flag.Static));
+    const args = given.slice(skipped);
+    const fits = takes(binding, given.length - skipped) &&
       parameterTypes(signature).every((own, i) => !args[i] || fit(own, args[i]) >= 0);
     return fits ? fitResult(resultOf(parameter), resultOf(signature)) : MISMATCH;
   }));
@@ -184,9 +190,7 @@ function fitSubtype(parameter: ObjectValue, argument: ObjectValue): number {
   if (distance >= 0) {
     const { args } = ancestorAs(argument, space)!;
     const inner = parameter.args.map((arg, i) =>
-      args[i]
-        ? fitTypeArgument(arg, args[i], strict && !isPreludeType(argument, "Untyped"))
-        : FIT.possible
+      !args[i] ? FIT.possible : strict ? fitTypeArgument(arg, args[i], argument) : fit(arg, args[i])
     );
     if (inner.includes(MISMATCH)) return strict ? MISMATCH : MISMATCH / 2;
     const detail = inner.reduce((sum, one) => sum + one, 0) * DETAIL;
@@ -206,8 +210,17 @@ function fitSubtype(parameter: ObjectValue, argument: ObjectValue): number {
 }
 
 /** A list of `int` is no list of `long`, though each of its items converts. */
-function fitTypeArgument(wanted: Value, given: Value, strict: boolean): number {
-  if (!strict || wanted.kind !== "object" || given.kind !== "object") return fit(wanted, given);
+function fitTypeArgument(wanted: Value, item: Value, holder: ObjectValue): number {
+  if (isPreludeType(holder, "Untyped")) return fit(wanted, item);
+  if (isPreludeType(holder, "Async")) {
+    return item.kind === "nothing" ? MISMATCH : fit(wanted, item);
+  }
+  const box = boxOf(item);
+  const isArray = isPreludeType(holder, "Array");
+  if (box && isArray && wanted.kind === "variable") return MISMATCH;
+  // A type argument that was inferred from a primitive is its box.
+  const given = box && !isArray && !boxOf(wanted) ? box : item;
+  if (wanted.kind !== "object" || given.kind !== "object") return fit(wanted, given);
   if (isUnnamed(given)) return FIT.possible;
   if (wanted.space !== given.space && (isPrimitive(wanted) || isPrimitive(given))) return MISMATCH;
   const points = fitSubtype(wanted, given);
@@ -246,7 +259,14 @@ function fitConverted(parameter: ObjectValue, argument: Value): number {
   return best;
 }
 
-function isTop(type: Value): boolean {
+/** The class that stands in for a primitive where only an object will do. */
+function boxOf(value: Value): Value | undefined {
+  if (value.kind !== "object" || !isPrimitive(value)) return undefined;
+  const conversion = value.space.table.names.get(CONVERSION)?.[0];
+  return conversion && resultOf(signatureOf(conversion)!);
+}
+
+export function isTop(type: Value): boolean {
   return type.kind === "object" && type.space === topType(type.space.program);
 }
 
