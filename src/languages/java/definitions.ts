@@ -39,7 +39,10 @@ export const definitionRules: Rules = {
     if (!definition) return;
     const own = x.expr.instance(x.expr.owner(x.typeScope));
     x.define({ ...definition, flags: Flag.Static }, () => {
-      x.visit(node.get("arguments"));
+      if (node.get("arguments")) {
+        const type = x.sites.refer(x.expr.owner(x.typeScope), definition.name, "new");
+        x.construct(type, node, node.items("arguments"));
+      }
       if (node.get("body")) readAnonymousClass(own, node, node.get("body")!, x);
       return own;
     });
@@ -48,10 +51,9 @@ export const definitionRules: Rules = {
     "method_declaration annotation_type_element_declaration",
     (node, x) => defineMethod(node, "method", x),
   ),
-  ...each(
-    "constructor_declaration compact_constructor_declaration",
-    (node, x) => defineMethod(node, "constructor", x),
-  ),
+  constructor_declaration: (node, x) => defineMethod(node, "constructor", x),
+  // It is read with its record, whose components are its parameters.
+  compact_constructor_declaration: ignore,
   ...each("field_declaration constant_declaration", (node, x) => {
     x.visit(node.find("modifiers"));
     const type = typeOf(node.get("type"), x);
@@ -105,16 +107,42 @@ function defineType(node: Node, kind: Kind, x: Extractor): void {
       const own = x.expr.instance(x.expr.owner(x.typeScope));
       x.inherit(x.expr.builtin("Enum", own), node);
     }
-    // A record's component is a field and also its accessor.
-    for (const component of node.items("parameters")) {
-      const type = typeOf(component.get("type"), x);
-      const field = describe(component, "field");
-      if (!field) continue;
-      x.define(field, () => type);
-      x.bind(field.name.text, x.expr.function([], type), { roles: Role.Call });
-    }
+    if (node.type === "record_declaration") defineComponents(node, x);
     x.visitChildren(node.get("body"));
   });
+}
+
+/** A record's components are its fields, their accessors and the parameters of a constructor. */
+function defineComponents(record: Node, x: Extractor): void {
+  const list = record.get("parameters")!;
+  const members = record.items("body");
+  const declares = (name: Node, parameters: readonly Node[]) =>
+    members.some((member) =>
+      member.get("name")?.text === name.text && member.get("parameters") &&
+      typesAsWritten(member.items("parameters")) === typesAsWritten(parameters)
+    );
+  const name = record.get("name")!;
+  const compact = members.find(({ type }) => type === "compact_constructor_declaration");
+  if (compact) defineMethod(compact, "constructor", x, list.children);
+  else if (!declares(name, list.children)) {
+    const key = Special.Constructor;
+    x.defineFunction({ node: list, name, start: name.start, kind: "constructor", key }, () => {
+      for (const component of list.children) readParameter(component, x);
+    });
+  }
+  list.children.forEach((component, position) => {
+    const accessor = describe(component, "method");
+    if (!accessor) return;
+    const type = typeOf(component.get("type"), x);
+    x.bind(accessor.name.text, type, { roles: Role.Value });
+    // A record pattern finds a component by its position.
+    x.bind(String(position), type);
+    if (!declares(accessor.name, [])) x.define(accessor, () => x.expr.function([], type));
+  });
+}
+
+function typesAsWritten(parameters: readonly Node[]): string {
+  return parameters.map((parameter) => parameter.get("type")?.text).join();
 }
 
 export function readAnonymousClass(base: Expr, node: Node, body: Node, x: Extractor): Expr {
@@ -124,7 +152,12 @@ export function readAnonymousClass(base: Expr, node: Node, body: Node, x: Extrac
   });
 }
 
-function defineMethod(node: Node, kind: Kind, x: Extractor): void {
+function defineMethod(
+  node: Node,
+  kind: Kind,
+  x: Extractor,
+  parameters = node.items("parameters"),
+): void {
   const definition = describe(node, kind);
   if (!definition) return;
   if (kind === "constructor") definition.key = Special.Constructor;
@@ -133,13 +166,14 @@ function defineMethod(node: Node, kind: Kind, x: Extractor): void {
     x.visit(node.find("modifiers"));
     readTypeParameters(node, x);
     signature.result = typeOf(node.get("type"), x);
-    for (const parameter of node.items("parameters")) readParameter(parameter, x, UNKNOWN);
+    for (const parameter of parameters) readParameter(parameter, x);
     x.visit(node.find("throws"));
     x.visitChildren(node.get("body"));
   });
 }
 
-export function readParameter(parameter: Node, x: Extractor, inferred: Expr): void {
+/** `inferred` is the type of a lambda's parameter that declares none. */
+export function readParameter(parameter: Node, x: Extractor, inferred: Expr = UNKNOWN): void {
   if (parameter.type === "receiver_parameter") return;
   x.visit(parameter.find("modifiers"));
   if (parameter.type === "spread_parameter") {
@@ -147,9 +181,9 @@ export function readParameter(parameter: Node, x: Extractor, inferred: Expr): vo
     x.parameter(element, "variadic");
     return declareTyped(x, parameter.last?.get("name"), x.expr.builtin("Array", element));
   }
-  const type = withDimensions(typeOf(parameter.get("type"), x), parameter, x) || inferred;
+  const type = withDimensions(typeOf(parameter.get("type"), x), parameter, x);
   x.parameter(type);
-  declareTyped(x, parameter.get("name") ?? parameter, type);
+  declareTyped(x, parameter.get("name") ?? parameter, type || inferred);
 }
 
 function readTypeParameters(node: Node, x: Extractor): void {

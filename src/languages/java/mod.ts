@@ -1,9 +1,8 @@
 import { Role } from "../../extraction/facts.ts";
-import { lambdaOutline } from "../common.ts";
 import type { Language } from "../language.ts";
 import { definitionRules } from "./definitions.ts";
 import { PRELUDE } from "./prelude.ts";
-import { expressionRules, lambdaParameters } from "./rules.ts";
+import { expressionRules, outlineOf } from "./rules.ts";
 
 export const java: Language = {
   name: "java",
@@ -18,8 +17,7 @@ export const java: Language = {
     topType: "Object",
   },
   rules: { ...definitionRules, ...expressionRules },
-  deferredArguments: (node, x) =>
-    node.type === "lambda_expression" ? lambdaOutline(x, lambdaParameters(node).length) : undefined,
+  deferredArguments: outlineOf,
   roles: [[Role.Type, "class", "interface", "enum"], [Role.Call, "method"], [
     Role.Value,
     "field",

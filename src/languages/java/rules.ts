@@ -1,5 +1,6 @@
 /** Java statements and expressions. */
-import { UNKNOWN } from "../../extraction/expressions.ts";
+import { type Expr, NOTHING, UNKNOWN } from "../../extraction/expressions.ts";
+import type { Extractor } from "../../extraction/extractor.ts";
 import { Op } from "../../extraction/facts.ts";
 import type { Node } from "../../extraction/syntax.ts";
 import {
@@ -12,7 +13,6 @@ import {
   lastChild,
   literal,
   nothing,
-  returns,
   self,
   superclass,
   ternary,
@@ -20,8 +20,10 @@ import {
 import type { Rules } from "../language.ts";
 import { readAnonymousClass, readParameter, typeOf, withDimensions } from "./definitions.ts";
 
+const operate = binary({ boolean: "$boolean", string: "String" });
+
 export const expressionRules: Rules = {
-  ...each("block for_statement catch_clause try_with_resources_statement switch_block", block),
+  ...each("block for_statement catch_clause try_with_resources_statement", block),
   ...each("local_variable_declaration resource", (node, x) => {
     const declared = typeOf(node.get("type"), x);
     if (!node.get("type")) return x.visitChildren(node);
@@ -46,21 +48,50 @@ export const expressionRules: Rules = {
     x.visit(node.get("pattern"));
     return x.expr.builtin("$boolean");
   },
-  ...each(
-    "type_pattern record_pattern_component",
-    (node, x) => declareTyped(x, node.last, typeOf(node.first, x)),
-  ),
+  ...each("type_pattern record_pattern_component", (node, x, component) => {
+    const type = node.children.find(({ type }) => type !== "modifiers");
+    declareTyped(x, node.last, typeOf(type, x) || component);
+  }),
+  record_pattern: (node, x) => {
+    const record = typeOf(node.first, x);
+    node.last!.children.forEach((part, position) => x.visit(part, x.expr.item(record, position)));
+  },
+  switch_expression: (node, x, expected) => {
+    const subject = x.visit(node.get("condition"));
+    return x.locals.block(() =>
+      x.expr.anyOf(
+        node.items("body").map((arm) => {
+          for (const label of arm.findAll("switch_label")) readLabel(label, subject, x);
+          const values = arm.children.filter(({ type }) => type !== "switch_label")
+            .map((part) => x.visit(part, expected));
+          return arm.last?.type === "throw_statement" ? NOTHING : values.at(-1) ?? NOTHING;
+        }),
+      )
+    );
+  },
+  expression_statement: lastChild,
   labeled_statement: (node, x) => void x.visit(node.last),
   ...each("break_statement continue_statement", ignore),
-  return_statement: returns,
+  return_statement: (node, x) => {
+    if (node.first) x.returns(x.visit(node.first, x.signature?.result));
+  },
   lambda_expression: (node, x, expected) =>
-    x.function(() => {
+    x.function((signature) => {
       lambdaParameters(node).forEach((one, i) =>
         readParameter(one, x, x.expr.parameter(expected, i))
       );
-      const body = node.get("body");
+      const body = node.get("body")!;
       const value = x.visit(body);
-      if (body?.type !== "block") x.returns(value);
+      if (body.type !== "block") x.returns(value);
+      // A lambda that only throws or gives null suits any result; one without a value suits none.
+      const { returned } = signature;
+      if (
+        returned.length
+          ? returned.every((one) => one === NOTHING)
+          : body.last?.type === "throw_statement"
+      ) {
+        signature.result = x.expr.variable("<any>");
+      }
     }),
 
   identifier,
@@ -74,7 +105,7 @@ export const expressionRules: Rules = {
     const [object, name] = [node.get("object"), node.get("name")];
     if (!name) return UNKNOWN;
     const callee = object
-      ? x.member(x.visit(object), name)
+      ? x.member(receiverOf(node, object, x), name)
       : x.sites.refer(x.expr.name(name.text), name);
     const typeArguments = node.items("type_arguments").map((type) => typeOf(type, x));
     return x.call(x.expr.apply(callee, typeArguments), name, node.items("arguments"));
@@ -86,14 +117,20 @@ export const expressionRules: Rules = {
   object_creation_expression: (node, x) => {
     const name = node.get("type");
     if (!name) return UNKNOWN;
-    if (node.first !== name) x.visit(node.first);
-    const value = x.construct(typeOf(name, x), name, node.items("arguments"));
+    // `outer.new Inner()` names a member of the outer object's type.
+    const outer = node.source.startsWith("new", node.start) ? undefined : node.first;
+    const type = outer
+      ? x.expr.instance(x.path(x.visit(outer), name.first ?? name))
+      : typeOf(name, x);
+    const constructed = x.construct(type, name, node.items("arguments"));
+    // Only `<>` leaves something for the arguments to tell.
+    const value = name.text.endsWith("<>") ? constructed : type;
     const body = node.find("class_body");
     return body ? readAnonymousClass(value, name, body, x) : value;
   },
   method_reference: (node, x) => {
     const owner = node.first!.type.includes("type") ? typeOf(node.first, x) : x.visit(node.first);
-    if (node.children.length < 2) return x.expr.function([], x.expr.instance(owner), 0, true);
+    if (/::\s*new$/.test(node.text)) return x.expr.function([], x.expr.instance(owner), 0, true);
     const method = x.expr.make(Op.Callable, x.expr.member(owner, node.last!.text));
     return x.sites.refer(method, node.last!);
   },
@@ -115,7 +152,13 @@ export const expressionRules: Rules = {
   class_literal: (node, x) => x.expr.builtin("Class", typeOf(node.first, x)),
   ...each("parenthesized_expression unary_expression update_expression", lastChild),
   ternary_expression: ternary,
-  binary_expression: binary({ boolean: "$boolean", string: "String" }),
+  binary_expression: (node, x, expected) => {
+    // The result has the wider type, which is the one that both operands suit.
+    if (/^[-*/%]$/.test(node.operator)) return x.expr.anyOf(x.visitAll(node.children));
+    const value = operate(node, x, expected);
+    // A character and something else make a number or a string.
+    return value === x.expr.builtin("$char") ? UNKNOWN : value;
+  },
 
   null_literal: nothing,
   string_literal: literal("String"),
@@ -131,7 +174,33 @@ export const expressionRules: Rules = {
   ),
 };
 
-export function lambdaParameters(node: Node): readonly Node[] {
+/** `Contract.super.method()` has `super` as a node of its own after the interface's name. */
+function receiverOf(call: Node, object: Node, x: Extractor): Expr {
+  const value = x.visit(object);
+  return call.children[1].type === "super" ? x.expr.instance(value) : value;
+}
+
+/** A bare name after `case` is a constant of the subject's enum, or else any constant in scope. */
+function readLabel(label: Node, subject: Expr, x: Extractor): void {
+  for (const part of label.children) {
+    if (part.type !== "identifier") x.visit(part);
+    else {x.sites.refer(
+        x.expr.otherwise(x.expr.member(subject, part.text), x.expr.name(part.text)),
+        part,
+      );}
+  }
+}
+
+/** A stand-in for a lambda, which is read only once the other arguments have selected a method. */
+export function outlineOf(argument: Node, x: Extractor): Expr | undefined {
+  if (argument.type !== "lambda_expression") return undefined;
+  return x.expr.function(
+    lambdaParameters(argument).map((one) => typeOf(one.get("type"), x)),
+    UNKNOWN,
+  );
+}
+
+function lambdaParameters(node: Node): readonly Node[] {
   const parameters = node.get("parameters");
   return parameters?.type === "identifier" ? [parameters] : parameters?.children ?? [];
 }
