@@ -1,15 +1,15 @@
-import { UNKNOWN } from "../../extraction/expressions.ts";
 import { Role } from "../../extraction/facts.ts";
-import { directoriesAbove, directoryOf, joinPath } from "../../paths.ts";
-import { lambdaOutline } from "../common.ts";
-import { flattenConditionals } from "../conditionals.ts";
-import type { Language, ModuleFinder, Project } from "../language.ts";
+import type { Language } from "../language.ts";
+import { creationRules } from "./creation.ts";
 import { definitionRules } from "./definitions.ts";
+import { memberRules } from "./members.ts";
+import { patternRules } from "./patterns.ts";
 import { PRELUDE } from "./prelude.ts";
-import { expressionRules, lambdaParameters } from "./rules.ts";
-
-/** `class Name;` is newer than the grammar, which wants braces. */
-const EMPTY_TYPE = /^([ \t]*(?:\w+ )*(?:class|struct|interface) [^{};\n]+);\s(?![ \t]*#)/gm;
+import { prepare } from "./prepare.ts";
+import { projects } from "./projects.ts";
+import { queryRules } from "./queries.ts";
+import { expressionRules } from "./rules.ts";
+import { lambdaRules, outlineOf } from "./lambdas.ts";
 
 export const csharp: Language = {
   name: "csharp",
@@ -24,43 +24,16 @@ export const csharp: Language = {
     overloads: true,
     topType: "Object",
   },
-  prepare: (text, x) =>
-    flattenConditionals(
-      text.replace(EMPTY_TYPE, "$1{}"),
-      x,
-      (name) => /^(NETFRAMEWORK|NET[2-4]\d+$|NETSTANDARD)/.test(name) ? false : undefined,
-    ),
-  rules: { ...definitionRules, ...expressionRules },
-  deferredArguments: ({ last }, x) =>
-    last?.type === "lambda_expression"
-      ? lambdaOutline(x, lambdaParameters(last).length)
-      : last?.type === "implicit_object_creation_expression"
-      ? UNKNOWN
-      : undefined,
+  prepare,
+  rules: {
+    ...definitionRules,
+    ...memberRules,
+    ...expressionRules,
+    ...creationRules,
+    ...lambdaRules,
+    ...patternRules,
+    ...queryRules,
+  },
+  deferredArguments: outlineOf,
   roles: [[Role.Type, "class", "struct", "interface", "enum", "type"]],
 };
-
-/** A file belongs to the nearest `.csproj`, whose `<Using>` items are imports of all its files. */
-function projects(project: Project): ModuleFinder {
-  const manifests = Map.groupBy(
-    project.paths.filter((path) => path.endsWith(".csproj")),
-    directoryOf,
-  );
-  const projectOf = (path: string) =>
-    directoriesAbove(path).find((directory) => manifests.has(directory)) ?? "";
-  const imports = new Map([...manifests].map(([directory, paths]) => {
-    const shared = directoriesAbove(paths[0]).map((above) =>
-      joinPath(above, "Directory.Build.props")
-    );
-    const text = [...paths, ...shared].map((path) => project.read(path) ?? "").join();
-    return [
-      directory,
-      Array.from(text.matchAll(/<Using\s+Include="([\w.]+)"\s*\/>/g), ([, name]) => name),
-    ];
-  }));
-  return {
-    find: () => undefined,
-    projectOf,
-    projectImports: (path) => imports.get(projectOf(path)) ?? [],
-  };
-}

@@ -1,0 +1,56 @@
+/** Lambdas, and the other arguments that take their types from the method that they are given to. */
+import { type Expr, NOTHING, UNKNOWN } from "../../extraction/expressions.ts";
+import type { Extractor } from "../../extraction/extractor.ts";
+import type { Node } from "../../extraction/syntax.ts";
+import { each } from "../common.ts";
+import type { Rules } from "../language.ts";
+import { hasModifier, readParameters } from "./members.ts";
+import { typeOf } from "./types.ts";
+
+export const lambdaRules: Rules = {
+  ...each(
+    "lambda_expression anonymous_method_expression",
+    (node, x, expected) =>
+      x.function((signature) => {
+        readParameters(parametersOf(node), x, expected);
+        // `delegate { }` suits any parameters.
+        if (!node.get("parameters")) x.parameter(UNKNOWN, "variadic");
+        const body = node.last!;
+        const isAsync = hasModifier(node, "async");
+        const wanted = expected && x.expr.call(expected);
+        const value = x.visit(body, isAsync ? x.expr.member(wanted, "Result") : wanted);
+        if (body.type !== "block") x.returns(value);
+        if (onlyThrowsOrGivesNull(body, signature.returned)) {
+          signature.result = x.expr.variable("<any>");
+        }
+        if (isAsync) signature.wrap = (result) => x.expr.builtin("Async", result);
+      }),
+  ),
+};
+
+/** Such a lambda suits any result, while one that ends without a value suits none. */
+function onlyThrowsOrGivesNull(body: Node, returned: readonly Expr[]): boolean {
+  return returned.length
+    ? returned.every((one) => one === NOTHING)
+    : body.last?.type === "throw_statement";
+}
+
+function parametersOf(lambda: Node): readonly Node[] {
+  const parameters = lambda.get("parameters");
+  return parameters?.type === "implicit_parameter" ? [parameters] : parameters?.children ?? [];
+}
+
+/** A stand-in for an argument that is read only once the other arguments have selected a method. */
+export function outlineOf(argument: Node, x: Extractor): Expr | undefined {
+  const node = argument.type === "argument" ? argument.last : argument;
+  if (node?.type === "lambda_expression") {
+    return x.expr.function(parametersOf(node).map((one) => typeOf(one.get("type"), x)), UNKNOWN);
+  }
+  return node && isTargetTyped(node) ? UNKNOWN : undefined;
+}
+
+/** `new()` and `out var name` say nothing of their type. */
+export function isTargetTyped(node: Node): boolean {
+  return node.type === "implicit_object_creation_expression" ||
+    node.type === "declaration_expression" && node.first?.type === "implicit_type";
+}
