@@ -37,7 +37,7 @@ export function match(binding: Binding, reached: Declared, args: Arguments): Mat
   const pairs = (last < 0 ? [] : args).map((evaluate, i) => {
     const declaredType = parameters[Math.min(i, last)];
     const parameter = substitute(declaredType, environment);
-    const argument = evaluate();
+    let argument = evaluate();
     let points = fit(parameter, argument);
     const isSettled = declaredType.kind === "variable" &&
       (environment.has(declaredType.name) || !binding.typeParameters.includes(declaredType.name));
@@ -45,9 +45,14 @@ export function match(binding: Binding, reached: Declared, args: Arguments): Mat
     if (strict && isSettled && parameter.kind === "variable" && argument.kind === "object") {
       points = Math.min(points, FIT.possible);
     }
-    const whole = spreads && i === last && i === args.length - 1 && elementOf(argument, strict);
-    if (whole && fit(parameter, whole) >= (strict ? 0 : points)) {
-      points = argument.kind === "nothing" ? FIT.null : fit(parameter, whole);
+    const isTail = spreads && i === last && i === args.length - 1;
+    const item = isTail && itemOf(argument);
+    if (isTail && strict && argument.kind === "nothing") {
+      points = FIT.null;
+      spreads = false;
+    } else if (item && (strict ? fitsWhole(parameter, argument) : fit(parameter, item) >= points)) {
+      points = fit(parameter, item);
+      argument = item;
       spreads = false;
     }
     // The receiver of an extension method settles the type parameters that it mentions.
@@ -62,11 +67,14 @@ export function match(binding: Binding, reached: Declared, args: Arguments): Mat
 }
 
 /** The items of an argument that may be the whole variadic tail. */
-function elementOf(value: Value, strict: boolean): Value | undefined {
-  if (strict && value.kind === "nothing") return UNKNOWN;
+function itemOf(value: Value): Value | undefined {
   const isCollection = ["Array", "Untyped", "Span", "ReadOnlySpan"]
     .some((name) => isPreludeType(value, name));
   return isCollection ? (value as ObjectValue).args[0] ?? UNKNOWN : undefined;
+}
+
+function fitsWhole(item: Value, collection: Value): boolean {
+  return fit({ ...collection as ObjectValue, args: [item] }, collection) >= 0;
 }
 
 export function bestMatches(matches: readonly Match[], program: Program): readonly Match[] {
@@ -84,7 +92,7 @@ export function bestMatches(matches: readonly Match[], program: Program): readon
 function complexity({ binding, pairs, spreads }: Match): number {
   const { count, variadic } = arityOf(binding);
   return 4 * Number(spreads) + 2 * Number(count > pairs.length && !variadic) +
-    Number(binding.typeParameters.length > 0) - (variadic ? count / 100 : 0);
+    Number(binding.typeParameters.length > 0) - (spreads ? count / 100 : 0);
 }
 
 /** Whether `second` takes whatever `first` does, and more. This decides where `null` goes. */

@@ -20,20 +20,17 @@ export const lambdaRules: Rules = {
         const wanted = expected && x.expr.call(expected);
         const value = x.visit(body, isAsync ? x.expr.member(wanted, "Result") : wanted);
         if (body.type !== "block") x.returns(value);
-        if (onlyThrowsOrGivesNull(body, signature.returned)) {
+        const { returned } = signature;
+        const ending = body.type === "block" && returned.length === 0 ? body.last : body;
+        // One that only throws may be either kind of delegate, and null suits any result.
+        if (ending?.type.startsWith("throw_")) signature.result = UNKNOWN;
+        else if (returned.length && returned.every((one) => one === NOTHING)) {
           signature.result = x.expr.variable("<any>");
         }
         if (isAsync) signature.wrap = (result) => x.expr.builtin("Async", result);
       }),
   ),
 };
-
-/** Such a lambda suits any result, while one that ends without a value suits none. */
-function onlyThrowsOrGivesNull(body: Node, returned: readonly Expr[]): boolean {
-  return returned.length
-    ? returned.every((one) => one === NOTHING)
-    : body.last?.type === "throw_statement";
-}
 
 function parametersOf(lambda: Node): readonly Node[] {
   const parameters = lambda.get("parameters");

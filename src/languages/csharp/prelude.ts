@@ -1,8 +1,8 @@
 /**
  * What .NET's types do with the values that they hold. A primitive is a type named with `_`, whose
- * bases are what it converts to. `Item` is what a collection yields. `Untyped` is a collection
- * expression and `Async` what an async lambda returns. Common methods are listed even where their
- * result tells nothing, because they hide extension methods of the same name.
+ * bases are what it converts to. `Item` is what a collection yields, and `Unwrapped` what `??` does.
+ * `Untyped` is a collection expression and `Async` what an async lambda returns. Common methods are
+ * listed even where their result tells nothing, because they hide extension methods of their name.
  */
 export const PRELUDE = `
 using Byte = _byte; using Int16 = _short; using Int32 = _int; using Int64 = _long; using UInt32 = _uint;
@@ -19,7 +19,7 @@ class _long : _float, _decimal { static long MaxValue, MinValue; } class _ulong 
 class _float : _double { static float MaxValue, MinValue; } class _char : _int { static char MaxValue, MinValue; }
 class _double { static double MaxValue, MinValue; string ToString(params object[] format); }
 class _decimal { static decimal MaxValue, MinValue; string ToString(params object[] format); } class _bool {}
-class Nullable<T> { T Value; bool HasValue; T GetValueOrDefault(); static implicit operator Nullable<T>(T value) => null; }
+class Nullable<T> { T Value, Unwrapped; bool HasValue; T GetValueOrDefault(); static implicit operator Nullable<T>(T value) => null; }
 class Enum { bool HasFlag(object flag); static T Parse<T>(params object[] args); static T[] GetValues<T>(); }
 class Type : MemberInfo {} class MemberInfo { string Name; }
 struct Guid { static Guid Empty; static Guid NewGuid(); static Guid Parse(string text); string ToString(params object[] format); }
@@ -36,6 +36,8 @@ struct DateTimeOffset {
   static implicit operator DateTimeOffset(DateTime value) => null;
 }
 class Math { static T Abs<T>(T a); static T Min<T>(T a, T b); static T Max<T>(T a, T b); }
+class IFormatProvider {}
+class CultureInfo : IFormatProvider { static CultureInfo CurrentCulture, InvariantCulture; static CultureInfo GetCultureInfo(object name); }
 class Environment { static string NewLine; }
 class String : IEnumerable<char> {
   int Length; char this[int i] { get; } static string Empty; static implicit operator ReadOnlySpan<char>(string text) => null;

@@ -10,6 +10,8 @@ import { INDEXER, itemOf, typeArguments, typeName, typeOf } from "./types.ts";
 
 const INTEGER_SUFFIXES: Record<string, string> = { "": "_int", u: "_uint", l: "_long" };
 
+const operate = binary({ boolean: "_bool", string: "String" });
+
 export const expressionRules: Rules = {
   ...each("block for_statement using_statement catch_clause", block),
   variable_declaration: (node, x) => {
@@ -99,7 +101,12 @@ export const expressionRules: Rules = {
     lastChild,
   ),
   conditional_expression: ternary,
-  binary_expression: binary({ boolean: "_bool", string: "String" }),
+  binary_expression: (node, x, expected) => {
+    if (node.operator !== "??") return operate(node, x, expected);
+    const left = x.visit(node.first);
+    const either = x.expr.otherwise(left, x.visit(node.last, left));
+    return x.expr.otherwise(x.expr.member(left, "Unwrapped"), either);
+  },
   throw_expression: (node, x) => x.visitChildren(node) ?? NOTHING,
   goto_statement: ignore,
 
