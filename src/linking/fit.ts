@@ -176,7 +176,8 @@ function fitObject(parameter: ObjectValue, argument: Value): number {
     }
     default:
       if (isTop(parameter)) return FIT.top;
-      return space.isOutside && !isPrimitive(parameter)
+      return space.isOutside &&
+          (!isPrimitive(parameter) || isStrict(space.program) && isFailure(argument))
         ? FIT.possible
         : fitConverted(parameter, argument);
   }

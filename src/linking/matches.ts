@@ -109,7 +109,8 @@ export function mayBeat(other: Match, winner: Match): boolean {
   const trails = other.pairs.some(({ points }, i) => points < winner.pairs[i].points - 1);
   return other.pairs.some(({ parameter, argument, points }, i) => {
     const chosen = winner.pairs[i];
-    if (points < chosen.points - 1 || !isVague(argument)) return false;
+    const isOpen = isVague(argument) || points === FIT.possible && chosen.points === FIT.possible;
+    if (!isOpen || points < chosen.points - 1) return false;
     const [ours, theirs] = [chosen.parameter, parameter]
       .map((type) => argument.kind === "function" ? outputOf(type) : type);
     // A winner that takes anything here cannot lose to one that is worse here or elsewhere.

@@ -8,6 +8,9 @@ import type { Binding, Unit } from "./program.ts";
 export const OTHER_PLATFORM =
   /(^|[/_-])(win(32|64|dows)?|darwin|macos|osx|\w*bsd|kqueue|solaris|plan9|wasm|wasi)[/._-]/i;
 
+/** A folder of files that tests read, which may be copies of the sources. */
+const TEST_DATA = /(^|\/)(tests?\/resources|testdata|fixtures)\//i;
+
 /** Of several definitions of one thing, those that `user` most plausibly means. */
 export function preferred(bindings: readonly Binding[], user: Unit): readonly Binding[] {
   if (bindings.length < 2) return bindings;
@@ -16,6 +19,7 @@ export function preferred(bindings: readonly Binding[], user: Unit): readonly Bi
     ({ flags }) => !(flags & Flag.Inactive),
     ({ unit }) => unit === user,
     ({ unit }) => includes(user, unit),
+    ({ unit }) => !TEST_DATA.test(unit.path) || TEST_DATA.test(user.path),
     ({ unit }) => !OTHER_PLATFORM.test(unit.path),
     (binding) => sharesDeclaration(binding, user),
     ({ unit }) => sharedDepth(unit.path, user.path),

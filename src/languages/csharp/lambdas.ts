@@ -46,8 +46,9 @@ export function outlineOf(argument: Node, x: Extractor): Expr | undefined {
   return node && isTargetTyped(node) ? UNKNOWN : undefined;
 }
 
-/** `new()` and `out var name` say nothing of their type. */
+/** `new()`, `out var name` and `out _` say nothing of their type. */
 export function isTargetTyped(node: Node): boolean {
   return node.type === "implicit_object_creation_expression" ||
+    node.type === "identifier" && node.text === "_" ||
     node.type === "declaration_expression" && node.first?.type === "implicit_type";
 }

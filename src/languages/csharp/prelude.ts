@@ -1,3 +1,15 @@
+/** `Action` and `Func`, for each number of parameters that .NET has them for. */
+const DELEGATES = Array.from({ length: 17 }, (_, count) => {
+  const types = Array.from({ length: count }, (_, i) => `T${i}`);
+  const parameters = types.map((type, i) => `${type} p${i}`);
+  return `delegate void Action${count ? `<${types}>` : ""}(${parameters});
+    delegate R Func<${[...types, "R"]}>(${parameters});`;
+}).join("\n");
+
+const SERVICE_REGISTRATIONS = ["AddSingleton", "AddScoped", "AddTransient"].map((name) =>
+  `IServiceCollection ${name}<T, U>(); IServiceCollection ${name}<T>(Func<IServiceProvider, T> make = null);`
+).join("\n");
+
 /**
  * What .NET's types do with the values that they hold. A primitive is a type named with `_`, whose
  * bases are what it converts to. `Item` is what a collection yields, and `Unwrapped` what `??` does.
@@ -38,6 +50,7 @@ struct DateTimeOffset {
 class Math { static T Abs<T>(T a); static T Min<T>(T a, T b); static T Max<T>(T a, T b); }
 class IFormatProvider {}
 class CultureInfo : IFormatProvider { static CultureInfo CurrentCulture, InvariantCulture; static CultureInfo GetCultureInfo(object name); }
+class Console { static TextWriter Out, Error; }
 class Environment { static string NewLine; }
 class String : IEnumerable<char> {
   int Length; char this[int i] { get; } static string Empty; static implicit operator ReadOnlySpan<char>(string text) => null;
@@ -57,12 +70,7 @@ class InvalidOperationException : Exception {} class NotSupportedException : Exc
 class NotImplementedException : Exception {} class AggregateException : Exception {}
 class TextWriter {} class StringWriter : TextWriter { StringBuilder GetStringBuilder(); } class StreamWriter : TextWriter {}
 
-delegate void Action(); delegate void Action<A>(A a); delegate void Action<A, B>(A a, B b);
-delegate void Action<A, B, C>(A a, B b, C c); delegate void Action<A, B, C, D>(A a, B b, C c, D d);
-delegate void Action<A, B, C, D, E>(A a, B b, C c, D d, E e);
-delegate R Func<R>(); delegate R Func<A, R>(A a); delegate R Func<A, B, R>(A a, B b);
-delegate R Func<A, B, C, R>(A a, B b, C c); delegate R Func<A, B, C, D, R>(A a, B b, C c, D d);
-delegate R Func<A, B, C, D, E, R>(A a, B b, C c, D d, E e);
+${DELEGATES}
 delegate bool Predicate<A>(A a); delegate int Comparison<A>(A a, A b); delegate void EventHandler<A>(object sender, A a);
 class Expression {} class LambdaExpression : Expression { Expression Body; } class Expression<T> : LambdaExpression { T Compile(); }
 
@@ -148,7 +156,17 @@ class Lazy<T> { T Value; } class AsyncLocal<T> { T Value; } class ThreadLocal<T>
 class IOptions<T> { T Value; } class IOptionsSnapshot<T> : IOptions<T> {} class IOptionsMonitor<T> { T CurrentValue; }
 class IServiceProvider { T GetService<T>(); T GetRequiredService<T>(); IEnumerable<T> GetServices<T>(); }
 class ServiceProvider : IServiceProvider {} class IServiceScope { IServiceProvider ServiceProvider; }
-class IServiceCollection { ServiceProvider BuildServiceProvider(); } class ServiceCollection : IServiceCollection {}
+class WebApplication : IApplicationBuilder, IEndpointRouteBuilder {
+  static WebApplicationBuilder CreateBuilder(params object[] args); IServiceProvider Services;
+}
+class WebApplicationBuilder : IHostApplicationBuilder { WebApplication Build(); }
+class IHostApplicationBuilder { IServiceCollection Services; } class IEndpointRouteBuilder {}
+class IApplicationBuilder { IServiceProvider ApplicationServices; }
+class IServiceCollection {
+  ServiceProvider BuildServiceProvider(params object[] options); IServiceCollection Configure<T>(Action<T> f);
+  ${SERVICE_REGISTRATIONS}
+}
+class ServiceCollection : IServiceCollection {}
 class Activator { static T CreateInstance<T>(); } class JsonSerializer { static T Deserialize<T>(params object[] args); }
 class Mock<T> { T Object; object Setup(Action<T> f); void Verify(Action<T> f, params object[] times); }
 class Substitute { static T For<T>(params object[] args); }

@@ -36,14 +36,7 @@ export const expressionRules: Rules = {
   labeled_statement: (node, x) => void x.visit(node.last),
 
   // `prepare` turns `this` into a name wherever it is a value by itself.
-  identifier: (node, x) => {
-    const { text } = node;
-    return text === "this"
-      ? x.self
-      : text === "_" && !x.locals.find(text)
-      ? UNKNOWN
-      : x.identifier(node);
-  },
+  identifier: (node, x) => node.text === "this" ? x.self : x.identifier(node),
   generic_name: (node, x) => x.expr.apply(x.identifier(node.first!), typeArguments(node, x)),
   ...each("qualified_name alias_qualified_name", (node, x) => typeName(node, x)),
   ...each(
