@@ -9,7 +9,7 @@ export const OTHER_PLATFORM =
   /(^|[/_-])(win(32|64|dows)?|darwin|macos|osx|\w*bsd|kqueue|solaris|plan9|wasm|wasi)[/._-]/i;
 
 /** A folder of files that tests read, which may be copies of the sources. */
-const TEST_DATA = /(^|\/)(tests?\/resources|testdata|fixtures)\//i;
+const TEST_DATA = /(^|\/)(tests?\/resources|src\/test\/(?!java\/)[^/]+|testdata|fixtures)\//i;
 
 /** Of several definitions of one thing, those that `user` most plausibly means. */
 export function preferred(bindings: readonly Binding[], user: Unit): readonly Binding[] {

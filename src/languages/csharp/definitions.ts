@@ -1,12 +1,12 @@
 /** C# namespaces, imports and types. */
 import { UNKNOWN } from "../../extraction/expressions.ts";
-import type { Extractor } from "../../extraction/extractor.ts";
+import type { Definition, Extractor } from "../../extraction/extractor.ts";
 import { type Kind, Special, Visibility } from "../../extraction/facts.ts";
 import type { Node } from "../../extraction/syntax.ts";
 import { basesOf } from "../common.ts";
 import type { Rules } from "../language.ts";
 import { describe, readExtensionBlock, readParameters, readSignature } from "./members.ts";
-import { typeName, typeOf, typeParametersOf } from "./types.ts";
+import { genericKey, typeName, typeOf, typeParametersOf } from "./types.ts";
 
 export const definitionRules: Rules = {
   namespace_declaration: (node, x) =>
@@ -47,7 +47,7 @@ export const definitionRules: Rules = {
     if (definition) x.define(definition, () => x.expr.instance(x.expr.owner(x.typeScope)));
   },
   delegate_declaration: (node, x) => {
-    const definition = describe(node, "type");
+    const definition = describeType(node, "type");
     if (!definition) return;
     x.defineType(definition, () => x.typeParameters(typeParametersOf(node, x)), () => {
       const type = x.function((signature) => readSignature(node, x, signature));
@@ -76,8 +76,16 @@ function enterNamespace(node: Node, x: Extractor): void {
   for (const part of node.get("name")?.text.split(".") ?? []) x.enterNamespace(part.trim());
 }
 
-function defineType(node: Node, kind: Kind, x: Extractor): void {
+function describeType(node: Node, kind: Kind): Definition | undefined {
   const definition = describe(node, kind);
+  const arity = node.find("type_parameter_list")?.children.length;
+  if (!definition || !arity) return definition;
+  const { text } = definition.name;
+  return { ...definition, key: genericKey(text, arity), also: text };
+}
+
+function defineType(node: Node, kind: Kind, x: Extractor): void {
+  const definition = describeType(node, kind);
   if (!definition) return;
   const list = node.find("base_list")?.children ?? [];
   x.defineType(definition, () => {

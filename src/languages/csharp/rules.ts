@@ -125,7 +125,7 @@ export const expressionRules: Rules = {
 /** `this` and `base` are keywords, which have no node. */
 function receiverOf(node: Node, x: Extractor): Expr {
   const object = node.get("expression");
-  if (object) return x.visit(object);
+  if (object) return object.type === "generic_name" ? typeName(object, x) : x.visit(object);
   return node.source.startsWith("base", node.start) ? x.expr.super(x.typeScope) : x.self;
 }
 

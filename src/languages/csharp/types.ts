@@ -62,13 +62,25 @@ export function typeName(node: Node, x: Extractor, qualifier?: Expr): Expr {
       return typeName(node.last!, x, typeName(node.first!, x, qualifier));
     case "alias_qualified_name":
       return typeName(node.last!, x, x.expr.global());
-    case "generic_name":
-      return x.expr.apply(typeName(node.first!, x, qualifier), typeArguments(node, x));
+    case "generic_name": {
+      const name = node.first!;
+      // `Name<,>` has no arguments to count.
+      const arity = node.last!.children.length || node.last!.text.split(",").length;
+      const generic = qualifier === undefined
+        ? x.sites.refer(x.expr.name(genericKey(name.text, arity)), name)
+        : x.path(qualifier, name);
+      return x.expr.apply(generic, typeArguments(node, x));
+    }
     case "identifier":
       return qualifier === undefined ? x.typeName(node) : x.path(qualifier, node);
     default:
       return node.type.endsWith("_type") ? x.expr.typeOf(typeOf(node, x)) : x.visit(node);
   }
+}
+
+/** Types of one name with different numbers of type parameters do not hide each other. */
+export function genericKey(name: string, arity: number): string {
+  return `${name}\`${arity}`;
 }
 
 export function typeArguments(node: Node, x: Extractor): Expr[] {
