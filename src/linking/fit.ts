@@ -242,16 +242,12 @@ function fitConverted(parameter: ObjectValue, argument: Value): number {
     if (space.table.names.get(Special.Constructor)?.some(accepts)) return FIT.null;
     return space.isOutside ? MISMATCH / 2 : MISMATCH;
   }
-  if (argument.kind !== "object") return MISMATCH;
+  if (argument.kind !== "object" || !isStrict(space.program)) return MISMATCH;
   const step = (to: Value, from: Value) =>
     to.kind === "object" && from.kind === "object" ? fitSubtype(to, from) : fit(to, from);
   let best: number = MISMATCH;
   for (const holder of [argument, parameter]) {
-    for (const conversion of holder.space.table.names.get(CONVERSION) ?? []) {
-      const signature = substitute(
-        signatureOf(conversion)!,
-        environmentOf(holder),
-      ) as FunctionValue;
+    for (const signature of conversionsOf(holder)) {
       const [source = holder] = parameterTypes(signature);
       const points = Math.min(step(source, argument), step(parameter, resultOf(signature)));
       best = Math.max(best, points > FIT.possible ? FIT.converted + points * DETAIL : points);
@@ -263,8 +259,14 @@ function fitConverted(parameter: ObjectValue, argument: Value): number {
 /** The class that stands in for a primitive where only an object will do. */
 function boxOf(value: Value): Value | undefined {
   if (value.kind !== "object" || !isPrimitive(value)) return undefined;
-  const conversion = value.space.table.names.get(CONVERSION)?.[0];
-  return conversion && resultOf(signatureOf(conversion)!);
+  const [conversion] = conversionsOf(value);
+  return conversion && resultOf(conversion);
+}
+
+function conversionsOf(type: ObjectValue): FunctionValue[] {
+  return (type.space.table.names.get(CONVERSION) ?? [])
+    .flatMap((binding) => signatureOf(binding) ?? [])
+    .map((signature) => substitute(signature, environmentOf(type)) as FunctionValue);
 }
 
 export function isTop(type: Value): boolean {

@@ -2,6 +2,7 @@ import { Role } from "../../extraction/facts.ts";
 import type { Language } from "../language.ts";
 import { creationRules } from "./creation.ts";
 import { definitionRules } from "./definitions.ts";
+import { lambdaRules, outlineOf } from "./lambdas.ts";
 import { memberRules } from "./members.ts";
 import { patternRules } from "./patterns.ts";
 import { PRELUDE } from "./prelude.ts";
@@ -9,7 +10,6 @@ import { prepare } from "./prepare.ts";
 import { projects } from "./projects.ts";
 import { queryRules } from "./queries.ts";
 import { expressionRules } from "./rules.ts";
-import { lambdaRules, outlineOf } from "./lambdas.ts";
 
 export const csharp: Language = {
   name: "csharp",

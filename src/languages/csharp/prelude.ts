@@ -160,7 +160,11 @@ class WebApplication : IApplicationBuilder, IEndpointRouteBuilder {
   static WebApplicationBuilder CreateBuilder(params object[] args); IServiceProvider Services;
 }
 class WebApplicationBuilder : IHostApplicationBuilder { WebApplication Build(); }
-class IHostApplicationBuilder { IServiceCollection Services; } class IEndpointRouteBuilder {}
+class IHostApplicationBuilder { IServiceCollection Services; ConfigurationManager Configuration; } class IEndpointRouteBuilder {}
+class IConfiguration {} class IConfigurationRoot : IConfiguration {} class IConfigurationSection : IConfiguration {}
+class IConfigurationBuilder { IConfigurationRoot Build(); } class ConfigurationBuilder : IConfigurationBuilder {}
+class ConfigurationManager : IConfigurationRoot, IConfigurationBuilder {}
+class HttpContext { HttpRequest Request; IServiceProvider RequestServices; } class DefaultHttpContext : HttpContext {} class HttpRequest {}
 class IApplicationBuilder { IServiceProvider ApplicationServices; }
 class IServiceCollection {
   ServiceProvider BuildServiceProvider(params object[] options); IServiceCollection Configure<T>(Action<T> f);
