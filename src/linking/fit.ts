@@ -226,8 +226,7 @@ function fitTypeArgument(wanted: Value, item: Value, holder: ObjectValue): numbe
   if (wanted.space !== given.space && (isPrimitive(wanted) || isPrimitive(given))) return MISMATCH;
   const points = fitSubtype(wanted, given);
   // A type that only takes values in, such as a comparer, suits the other way round.
-  const isReversed = points < 0 && !isTop(given) && fitSubtype(given, wanted) > FIT.top;
-  return isReversed || points < 0 && isTop(given) ? FIT.possible : points;
+  return points < 0 && (isTop(given) || ancestorAs(wanted, given.space)) ? FIT.possible : points;
 }
 
 /** By a declared conversion, or where the language allows it by a constructor. */
