@@ -102,7 +102,9 @@ function fitVariable(bound: Value, argument: Value): number {
   }
   const value = boxOf(argument) ?? argument;
   // A prelude lists only some of the interfaces that its types have.
-  const bounds = optionsOf(bound).map((one) => isOpaque(one) ? FIT.possible : fit(one, value));
+  const bounds = optionsOf(bound).map((one) =>
+    isOpaque(one) ? FIT.possible : fitUnconverted(one, value)
+  );
   if (bounds.includes(MISMATCH)) return MISMATCH;
   const points = value === argument && !isUnnamed(argument) ? FIT.generic : FIT.top;
   return points + Math.max(...bounds) * DETAIL;
@@ -183,6 +185,15 @@ function fitObject(parameter: ObjectValue, argument: Value): number {
   }
 }
 
+/** Conversions neither follow each other nor meet a bound, which also keeps them from recurring. */
+function fitUnconverted(parameter: Value, given: Value): number {
+  if (parameter.kind !== "object") return fit(parameter, given);
+  const points = optionsOf(concrete(given)).map((argument) =>
+    argument.kind === "object" ? fitSubtype(parameter, argument) : fit(parameter, argument)
+  );
+  return given.kind === "union" ? Math.min(...points) : Math.max(...points);
+}
+
 function fitSubtype(parameter: ObjectValue, argument: ObjectValue): number {
   const { space } = parameter;
   const strict = isStrict(space.program);
@@ -221,7 +232,7 @@ function fitTypeArgument(wanted: Value, item: Value, holder: ObjectValue): numbe
   if (box && isArray && wanted.kind === "variable") return MISMATCH;
   // A type argument that was inferred from a primitive is its box.
   const given = box && !isArray && !boxOf(wanted) ? box : item;
-  if (wanted.kind !== "object" || given.kind !== "object") return fit(wanted, given);
+  if (wanted.kind !== "object" || given.kind !== "object") return fitUnconverted(wanted, given);
   if (isUnnamed(given)) return FIT.possible;
   if (wanted.space !== given.space && (isPrimitive(wanted) || isPrimitive(given))) return MISMATCH;
   const points = fitSubtype(wanted, given);
@@ -242,13 +253,14 @@ function fitConverted(parameter: ObjectValue, argument: Value): number {
     return space.isOutside ? MISMATCH / 2 : MISMATCH;
   }
   if (argument.kind !== "object" || !isStrict(space.program)) return MISMATCH;
-  const step = (to: Value, from: Value) =>
-    to.kind === "object" && from.kind === "object" ? fitSubtype(to, from) : fit(to, from);
   let best: number = MISMATCH;
   for (const holder of [argument, parameter]) {
     for (const signature of conversionsOf(holder)) {
       const [source = holder] = parameterTypes(signature);
-      const points = Math.min(step(source, argument), step(parameter, resultOf(signature)));
+      const points = Math.min(
+        fitUnconverted(source, argument),
+        fitUnconverted(parameter, resultOf(signature)),
+      );
       best = Math.max(best, points > FIT.possible ? FIT.converted + points * DETAIL : points);
     }
   }
