@@ -101,11 +101,14 @@ function fitVariable(bound: Value, argument: Value): number {
     return fit(bound, argument) === MISMATCH ? MISMATCH : FIT.generic;
   }
   const value = boxOf(argument) ?? argument;
-  // A prelude lists only some of the interfaces that its types have.
+  // A prelude lists only some of the interfaces that its simple types have.
+  const isSimple = value.kind === "object" &&
+    (isValueType(value) || boxOf(argument) !== undefined || isPreludeType(value, "String"));
   const bounds = optionsOf(bound).map((one) =>
-    isOpaque(one) ? FIT.possible : fitUnconverted(one, value)
+    isFailure(one) || isSimple && isOpaque(one) ? FIT.top : fitUnconverted(one, value)
   );
-  if (bounds.includes(MISMATCH)) return MISMATCH;
+  // A bound that may not hold must not beat an overload that surely applies.
+  if (Math.min(...bounds) <= FIT.possible) return Math.min(...bounds);
   const points = value === argument && !isUnnamed(argument) ? FIT.generic : FIT.top;
   return points + Math.max(...bounds) * DETAIL;
 }
@@ -212,7 +215,7 @@ function fitSubtype(parameter: ObjectValue, argument: ObjectValue): number {
   if (strict && isUnnamed(argument)) {
     // A static member of a type from outside is most often a value of that type.
     if (argument.static && argument.space.name.startsWith(`${space.name}.`)) return FIT.base;
-    return space.isOutside || argument.args.length ? FIT.possible : MISMATCH;
+    return isInside(parameter) && argument.args.length === 0 ? MISMATCH : FIT.possible;
   }
   const mayExtend = space.kind === "opaque"
     ? !isClosed(argument) && !isPrimitive(argument)
@@ -306,6 +309,11 @@ function isSealed(type: ObjectValue): boolean {
 /** A value that came from outside as a member or a result, so that not even its type's name is known. */
 function isUnnamed(value: Value): boolean {
   return value.kind === "object" && isOpaque(value) && /^$|\./.test(value.space.name);
+}
+
+/** Whether a type is the repository's or has one of its types as an argument. */
+function isInside(type: Value): boolean {
+  return type.kind === "object" && (!type.space.isOutside || type.args.some(isInside));
 }
 
 /** Whether every ancestor of the type is in the repository. */
