@@ -19,13 +19,15 @@ const REWRITES: readonly (readonly [RegExp, (found: string) => string])[] = [
   [/\bextension(?=(?:<[^<>()\n]+>)?[ \t]*\([^;{}]*\)\s*(?:where\b[^;{}]*)?\{)/g, () => "class ___"],
   // `class Name;` needs braces.
   [
-    /\b(?:class|struct|interface) +\w+\s*(?:[<(:][^{};/]*)?;(?:\s|$)/g,
+    /\b(?:class|struct|interface|enum) +\w+\s*(?:[<(:][^{};/]*)?;(?:\s|$)/g,
     (header) => header.replace(/;\s?$/, "{}"),
   ],
   [/,\s*allows\s+ref\s+struct\b/g, blank],
   // The rest of a list pattern may have a name, and a lambda's untyped parameter a modifier.
   [/\.\. ?var \w+/g, (rest) => `..${blank(rest.slice(2))}`],
   [/\b(?:out|ref|in)(?= \w+(?:,[\w ,]*)?\)\s*=>)/g, blank],
+  // A list pattern may start with its rest, and `? []` is no conditional access.
+  [/(?<=\[)\.\.(?=,)|(?<=\?\s)\[\]/g, () => "_ "],
   // `a?.b = c`.
   [/\?(?=\.[\w.?]+ (?:[-+*/|&]|\?\?)?= )/g, blank],
   // A collection expression may end in a comma.

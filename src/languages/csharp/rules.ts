@@ -35,8 +35,11 @@ export const expressionRules: Rules = {
   yield_statement: (node, x) => void x.visit(node.first, itemOf(x.signature?.result ?? UNKNOWN, x)),
   labeled_statement: (node, x) => void x.visit(node.last),
 
-  // `prepare` turns `this` into a name wherever it is a value by itself.
-  identifier: (node, x) => node.text === "this" ? x.self : x.identifier(node),
+  // `prepare` turns `this` as a value, and some punctuation, into names.
+  identifier: (node, x) => {
+    const { text } = node;
+    return text === "this" ? x.self : /^[.[]/.test(text) ? UNKNOWN : x.identifier(node);
+  },
   generic_name: (node, x) => x.expr.apply(x.identifier(node.first!), typeArguments(node, x)),
   ...each("qualified_name alias_qualified_name", (node, x) => typeName(node, x)),
   ...each(

@@ -38,8 +38,8 @@ export function typeOf(node: Node | undefined, x: Extractor): Expr {
       const { type, text } = node.first!;
       const isValue = type === "predefined_type"
         ? !/^(object|string)$/.test(text)
-        : VALUE_TYPE.test(text);
-      return isValue ? x.expr.builtin("Nullable", inner) : x.locals.find(node.text)?.value ?? inner;
+        : VALUE_TYPE.test(text) || x.locals.find(`${text}?`);
+      return isValue ? x.expr.builtin("Nullable", inner) : inner;
     }
     case "pointer_type":
     case "ref_type":
@@ -97,9 +97,8 @@ export function typeParametersOf(node: Node, x: Extractor): TypeParameter[] {
   return (node.find("type_parameter_list")?.children ?? []).map((parameter) => {
     const name = parameter.get("name")?.text ?? "";
     const constraints = clauses.find(({ first }) => first?.text === name)?.children ?? [];
-    if (constraints.some(({ text }) => text === "struct")) {
-      x.locals.declare(`${name}?`, x.expr.builtin("Nullable", x.expr.variable(name)));
-    }
+    // `T?` is a type of its own only for a struct. It is in scope exactly as long as `T` is.
+    if (constraints.some(({ text }) => text === "struct")) x.locals.declare(`${name}?`, UNKNOWN);
     const types = () => constraints.map((one) => typeOf(one.get("type"), x)).filter(Boolean);
     return { name, bound: () => x.expr.anyOf(types()) };
   });
