@@ -72,6 +72,10 @@ export class Expressions {
     return this.make(Op.Local, value, this.#strings.intern(name));
   }
 
+  named(value: Expr, name: string | undefined): Expr {
+    return name === undefined ? value : this.make(Op.Named, value, this.#strings.intern(name));
+  }
+
   call(callee: Expr, args: readonly Expr[] = []): Expr {
     return this.make(Op.Call, callee, this.list(args));
   }

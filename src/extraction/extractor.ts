@@ -42,6 +42,8 @@ export interface Definition {
   doc?: string;
   flags?: number;
   visibility?: number;
+  /** The uses that it is found for, where they are not those of its kind. */
+  roles?: number;
   /** The scope that it is declared in, if not the current one. */
   scope?: number;
 }
@@ -350,7 +352,8 @@ export class Extractor {
     const { symbols } = this.facts;
     const symbol = this.#addSymbol(definition);
     const { kind, key = definition.label ?? definition.name.text, scope, visibility } = definition;
-    const roles = this.language.roles?.find((entry) => entry.includes(kind))?.[0] ??
+    const roles = definition.roles ??
+      this.language.roles?.find((entry) => entry.includes(kind))?.[0] ??
       (categoryOf(kind) === "type" ? Role.Any : Role.Value | Role.Call);
     const flags = symbols.flags[symbol];
     const binding = this.bind(key, UNKNOWN, { symbol, roles, scope, visibility, flags });

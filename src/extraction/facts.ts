@@ -212,4 +212,6 @@ export const Op = {
   Parameter: 25,
   /** name: looked up as something to call, without being called. */
   Callable: 26,
+  /** value, name: a parameter, argument or tuple item that has a name. */
+  Named: 27,
 } as const;

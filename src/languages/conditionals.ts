@@ -45,7 +45,8 @@ export function flattenConditionals(text: string, x: Extractor, isDefined: IsDef
       inactive.push(...others);
       // An include guard has one branch, and is as long as the file: it is not looked into.
       const isSplit = group.length > 1
-        ? group.some((branch) => !standsAlone(text, branch, blanked))
+        ? /=>\s*#[^\n]*$/.test(text.slice(Math.max(0, group[0].start - 200), group[0].start)) ||
+          group.some((branch) => !standsAlone(text, branch, blanked))
         : others.length > 0 && !standsAlone(text, others[0], blanked, true);
       for (const branch of isSplit ? others : []) {
         blanked.push(branch);

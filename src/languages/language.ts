@@ -55,6 +55,15 @@ export interface Family {
   overloads?: boolean;
   /** An argument may convert to an unrelated parameter type. */
   implicitConversions?: boolean;
+  /**
+   * Overloads are compared by their erased parameters, and tried first without boxing, then with
+   * it, and only then with variadic arguments.
+   */
+  phasedOverloads?: boolean;
+  /** A call passes over the fields and properties that cannot be called. */
+  invocableMembers?: boolean;
+  /** A class offers only the members that it or a base class declares, and not its interfaces'. */
+  separateInterfaces?: boolean;
   /** A function is also looked for in the namespaces of its arguments' types. */
   argumentLookup?: boolean;
   /** `T::Name` is a type that depends on what `T` is. */

@@ -2,23 +2,21 @@
 import type { Expr } from "../extraction/expressions.ts";
 import { Flag, Op, Role, Special } from "../extraction/facts.ts";
 import { evaluate, heldBy, narrow, settle, valueOf } from "./evaluate.ts";
+import { isStrict } from "./fit.ts";
 import { environmentFor, mentionsOpenVariable, resultOf, substitute, unify } from "./generics.ts";
+import type { Arguments } from "./matches.ts";
 import { ancestorsOf, callOperator, extensionMethods, topType } from "./members.ts";
-import {
-  arityOf,
-  type Choice,
-  chooseFunction,
-  parametersOf,
-  preferred,
-  signatureOf,
-} from "./overloads.ts";
 import { inSpace } from "./names.ts";
+import { type Choice, chooseFunction } from "./overloads.ts";
+import { preferred } from "./preference.ts";
 import type { Binding, Unit } from "./program.ts";
+import { arityOf, parametersOf, sameType, signatureOf } from "./signatures.ts";
 import {
   concrete,
   type Declared,
   declared,
   type Environment,
+  type FunctionValue,
   instanceOf,
   isFailure,
   mayHoldInside,
@@ -38,8 +36,6 @@ export type Callee =
   /** A call of a variable or field; what it holds is listed too, if that is known. */
   | { kind: "holder"; binding: Binding; reached: Declared }
   | { kind: "value"; value: Value };
-
-type Arguments = readonly (() => Value)[];
 
 export function calleesOf(unit: Unit, call: Expr): Callee[] {
   const { op, a } = unit.facts.exprs;
@@ -113,9 +109,10 @@ function choose({ unit, call }: Search, reached: Declared): Callee & { kind: "fu
     chooseFunction(from, (binding) => argumentsOf(unit, call, binding, from), unit);
   const choice = pick(reached);
   const { op, a, c } = unit.facts.exprs;
-  if (choice.mismatched && reached.receiver && op[a[call]] === Op.Member) {
+  const callee = op[a[call]] === Op.Apply ? a[a[call]] : a[call];
+  if (choice.mismatched && reached.receiver && op[callee] === Op.Member) {
     // No method of the type takes these arguments, but an extension method may.
-    const scope = unit.scopes[c[a[call]]];
+    const scope = unit.scopes[c[callee]];
     const methods = extensionMethods(reached.receiver, choice.target.name, scope);
     const extended = { ...reached, bindings: methods };
     const other = methods.length ? pick(extended) : choice;
@@ -143,13 +140,38 @@ export function leavesRepository({ reached, choice }: Callee & { kind: "function
     topType(space.program)?.table.names.has(choice.target.name) === true;
 }
 
-/** The arguments in the order of a function's parameters. Each is evaluated only if asked for. */
-function argumentsOf(unit: Unit, call: Expr, binding: Binding, reached: Declared): Arguments {
-  const args = unit.list(unit.facts.exprs.b[call]).map((arg) => () =>
-    valueOf(unit, arg, Role.Value)
-  );
+/**
+ * The arguments in the order of a function's parameters, or nothing if their names do not suit it.
+ * Each is evaluated only if asked for.
+ */
+function argumentsOf(
+  unit: Unit,
+  call: Expr,
+  binding: Binding,
+  reached: Declared,
+): Arguments | undefined {
   const shift = receiverShift(binding, reached);
-  return shift > 0 ? [() => reached.receiver!, ...args] : shift < 0 ? args.slice(1) : args;
+  const args: ((() => Value) | undefined)[] = shift > 0 ? [() => reached.receiver!] : [];
+  for (const [position, arg] of unit.list(unit.facts.exprs.b[call]).entries()) {
+    if (position + shift < 0) continue;
+    const index = parameterIndex(unit, arg, position + shift, binding);
+    if (index < 0 || args[index]) return undefined;
+    args[index] = () => valueOf(unit, arg, Role.Value);
+  }
+  const all = Array.from(args);
+  return all.slice(0, arityOf(binding).required).includes(undefined) ? undefined : all;
+}
+
+/** The parameter that an argument is for: the one of its name if it has one, else -1. */
+function parameterIndex(
+  unit: Unit,
+  arg: Expr,
+  position: number,
+  { unit: home, expr }: Binding,
+): number {
+  const { op, b } = unit.facts.exprs;
+  if (op[arg] !== Op.Named || home.isPrelude) return position;
+  return home.namesIn(home.facts.exprs.a[expr]).indexOf(unit.strings[b[arg]]);
 }
 
 /** 1 if the receiver is the first parameter; -1 if the first argument is the receiver. */
@@ -180,7 +202,7 @@ function resultOfCallee(
   if (callee.kind === "function") {
     const { signature } = callee.choice;
     const type = signatureOf(signature);
-    if (!type || leavesRepository(callee)) return UNKNOWN;
+    if (!type || leavesRepository(callee) || resultsDiffer(callee.choice, type)) return UNKNOWN;
     const result = resultOf(type);
     if (isFailure(result)) return result === UNBOUND ? result : UNKNOWN;
     return substitute(result, inferred(unit, call, callee, result));
@@ -201,6 +223,14 @@ function resultOfCallee(
     given.push(valueOf(unit, a[a[call]], Role.Type | Role.Value));
   }
   return given.some(mayHoldInside) ? UNKNOWN : unit.program.outside("").asInstance;
+}
+
+/** Where the overload is a guess, so is a result that its rivals do not share. */
+function resultsDiffer({ tied, rivals, target }: Choice, type: FunctionValue): boolean {
+  return tied && isStrict(target.unit.program) && rivals.some((rival) => {
+    const other = signatureOf(rival);
+    return other && !sameType(resultOf(type), resultOf(other), true);
+  });
 }
 
 function constructed(unit: Unit, call: Expr, callee: Callee & { kind: "constructor" }): Value {
@@ -227,9 +257,9 @@ function inferred(
       if (!environment.has(name) && !isFailure(type)) environment.set(name, type);
     }
   }
-  argumentsOf(unit, call, signature, reached).forEach((argument, i) => {
+  argumentsOf(unit, call, signature, reached)?.forEach((argument, i) => {
     const parameter = parameters[i] ?? (variadic ? parameters.at(-1) : undefined);
-    if (parameter && mentionsOpenVariable(wanted, environment)) {
+    if (argument && parameter && mentionsOpenVariable(wanted, environment)) {
       if (mentionsOpenVariable(parameter, environment)) unify(parameter, argument(), environment);
     }
   });
@@ -243,7 +273,13 @@ export function expectedArgument(unit: Unit, call: Expr, position: number): Valu
     if (callee?.kind !== "function") continue;
     const { signature } = callee.choice;
     const parameters = parametersOf(signature);
-    const index = position + receiverShift(signature, callee.reached);
+    const arg = unit.list(unit.facts.exprs.b[call])[position];
+    const index = parameterIndex(
+      unit,
+      arg,
+      position + receiverShift(signature, callee.reached),
+      signature,
+    );
     const parameter = parameters[index] ??
       (arityOf(signature).variadic ? parameters.at(-1) : undefined);
     if (parameter) return substitute(parameter, inferred(unit, call, callee, parameter));

@@ -5,8 +5,9 @@ import { expectedArgument, resultOfCall } from "./calls.ts";
 import { environmentFor, parameterTypes, substitute } from "./generics.ts";
 import { ancestorsOf, builtin, findInType, memberOf, selfOf } from "./members.ts";
 import { findModule, inPrelude, lookUp } from "./names.ts";
-import { functionOf, preferred } from "./overloads.ts";
+import { preferred } from "./preference.ts";
 import type { Binding, Unit } from "./program.ts";
+import { functionOf } from "./signatures.ts";
 import {
   concrete,
   type Declared,
@@ -92,6 +93,7 @@ function compute(unit: Unit, expr: Expr, role: number): Value {
       return (space && ancestorsOf(space)[1]) ?? UNBOUND;
     }
     case Op.Local:
+    case Op.Named:
       return valueOf(unit, a, Role.Value);
     case Op.Call:
     case Op.New:
@@ -111,7 +113,7 @@ function compute(unit: Unit, expr: Expr, role: number): Value {
       return generic.kind === "object" ? object(generic.space, args, generic.static) : generic;
     }
     case Op.Tuple:
-      return { kind: "tuple", items: valuesOf(unit, a) };
+      return { kind: "tuple", items: valuesOf(unit, a), names: unit.namesIn(a) };
     case Op.Either:
       return union([a, b].map((option) => asOption(valueOf(unit, option, Role.Value))));
     case Op.Otherwise: {

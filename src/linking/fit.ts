@@ -109,6 +109,8 @@ function fitVariable(bound: Value, argument: Value): number {
   );
   // A bound that may not hold must not beat an overload that surely applies.
   if (Math.min(...bounds) <= FIT.possible) return Math.min(...bounds);
+  const isErased = argument.space.program.family.phasedOverloads;
+  if (isErased && value === argument) return Math.max(FIT.top, ...bounds) + DETAIL;
   const points = value === argument && !isUnnamed(argument) ? FIT.generic : FIT.top;
   return points + Math.max(...bounds) * DETAIL;
 }
@@ -271,7 +273,7 @@ function fitConverted(parameter: ObjectValue, argument: Value): number {
 }
 
 /** The class that stands in for a primitive where only an object will do. */
-function boxOf(value: Value): Value | undefined {
+export function boxOf(value: Value): Value | undefined {
   if (value.kind !== "object" || !isPrimitive(value)) return undefined;
   const [conversion] = conversionsOf(value);
   return conversion && resultOf(conversion);

@@ -2,8 +2,8 @@
 import { Role, ScopeKind } from "../extraction/facts.ts";
 import { settle, valueOf } from "./evaluate.ts";
 import { ancestorAs, findInType } from "./members.ts";
-import { functionOf } from "./overloads.ts";
 import type { Binding } from "./program.ts";
+import { functionOf } from "./signatures.ts";
 import {
   concrete,
   type Declared,
@@ -79,7 +79,7 @@ export function substitute(value: Value, environment: Environment, depth = 0): V
     case "object":
       return value.args.length ? object(value.space, value.args.map(inner), value.static) : value;
     case "tuple":
-      return { kind: "tuple", items: value.items.map(inner) };
+      return { ...value, items: value.items.map(inner) };
     case "union":
       return union(value.options.map(inner));
     case "function":

@@ -3,8 +3,8 @@ import { Flag, ScopeKind, Special } from "../extraction/facts.ts";
 import type { Edge, EdgeKind } from "../graph/edges.ts";
 import { resultOf } from "./generics.ts";
 import { ancestorsOf, baseAt, basesOf } from "./members.ts";
-import { arityOf, bodiesOf, sameParameters, sameType, signatureOf } from "./overloads.ts";
 import type { Binding, Program, Scope, Space } from "./program.ts";
+import { arityOf, bodiesOf, sameParameters, sameType, signatureOf } from "./signatures.ts";
 
 type Emit = (edge: Edge) => void;
 

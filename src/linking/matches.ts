@@ -1,6 +1,6 @@
 /** Sets a call's arguments against each overload, and compares the overloads by the outcome. */
 import { Flag } from "../extraction/facts.ts";
-import { FIT, fit, isStrict, isTop, isVague } from "./fit.ts";
+import { boxOf, FIT, fit, isStrict, isTop, isVague } from "./fit.ts";
 import {
   environmentFor,
   mentionsOpenVariable,
@@ -12,9 +12,17 @@ import {
 import { highest } from "./preference.ts";
 import type { Binding, Program } from "./program.ts";
 import { arityOf, functionOf, isPreludeType, parametersOf, sameType } from "./signatures.ts";
-import { type Declared, isFailure, type ObjectValue, UNKNOWN, type Value } from "./values.ts";
+import {
+  type Declared,
+  isFailure,
+  NOTHING,
+  type ObjectValue,
+  UNKNOWN,
+  type Value,
+} from "./values.ts";
 
-export type Arguments = readonly (() => Value)[];
+/** By parameter. One that named arguments leave to its default has none. */
+export type Arguments = readonly ((() => Value) | undefined)[];
 
 /** A definition, with each argument set against its parameter. */
 interface Match {
@@ -37,8 +45,8 @@ export function match(binding: Binding, reached: Declared, args: Arguments): Mat
   const pairs = (last < 0 ? [] : args).map((evaluate, i) => {
     const declaredType = parameters[Math.min(i, last)];
     const parameter = substitute(declaredType, environment);
-    let argument = evaluate();
-    let points = fit(parameter, argument);
+    let argument = evaluate?.() ?? NOTHING;
+    let points = evaluate ? fit(parameter, argument) : 0;
     const isSettled = declaredType.kind === "variable" &&
       (environment.has(declaredType.name) || !binding.typeParameters.includes(declaredType.name));
     // A type parameter that the call cannot choose takes only its own values.
@@ -79,13 +87,26 @@ function fitsWhole(item: Value, collection: Value): boolean {
 
 export function bestMatches(matches: readonly Match[], program: Program): readonly Match[] {
   let best = highest(matches, ({ applies }) => Number(applies));
+  // Without phases, a type argument is never inferred from where the result goes.
+  if (program.family.phasedOverloads) best = highest(best, (one) => -phaseOf(one));
+  else if (isStrict(program)) best = highest(best, (one) => Number(isInferable(one)));
   best = highest(best, ({ points }) => points);
   if (!program.family.overloads) return best;
-  if (isStrict(program)) best = highest(best, (one) => Number(isInferable(one)));
   best = highest(best, (one) => -complexity(one));
   if (!isStrict(program)) return best;
   const narrowest = best.filter((one) => !best.some((other) => isNarrower(other, one)));
   return narrowest.length ? narrowest : best;
+}
+
+/** An overload that may not apply at all does not keep a later phase from being tried. */
+function phaseOf({ pairs, spreads }: Match): number {
+  const isUnsure = pairs.some(({ argument, points }) =>
+    points <= FIT.possible && !isVague(argument)
+  );
+  const boxes = pairs.some(({ parameter, argument }) =>
+    argument.kind === "object" && !isVague(argument) && !boxOf(parameter) !== !boxOf(argument)
+  );
+  return isUnsure ? 3 : spreads ? 2 : Number(boxes);
 }
 
 /** Between equal fits, the plainest signature wins: not variadic, not generic, no defaults used. */

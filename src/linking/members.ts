@@ -1,6 +1,7 @@
 /** Finds a member of a value: through its type's bases, extensions and wrappers. */
 import { Flag, Role, ScopeKind, Special } from "../extraction/facts.ts";
 import { MAX_DEPTH, settle, valueOf } from "./evaluate.ts";
+import { fit, MISMATCH } from "./fit.ts";
 import { environmentOf, substitute } from "./generics.ts";
 import {
   follow,
@@ -12,13 +13,14 @@ import {
   projectImports,
   reexportsOutside,
 } from "./names.ts";
-import { fit, MISMATCH, parametersOf } from "./overloads.ts";
 import type { Binding, Program, Scope, Space, Unit } from "./program.ts";
+import { parametersOf } from "./signatures.ts";
 import {
   concrete,
   declared,
   isFailure,
   isInformative,
+  isOpaque,
   mayHoldInside,
   MISSING,
   object,
@@ -60,6 +62,7 @@ export function memberOf(receiver: Value, name: string, role: number, scope: Sco
     }
     case "tuple":
       if (/^\d+$/.test(name)) return target.items[Number(name)] ?? UNKNOWN;
+      if (target.names?.includes(name)) return target.items[target.names.indexOf(name)];
       return memberOf(builtin(program, "tuple", [union(target.items)]), name, role, scope);
     case "declared": {
       const { members } = target.bindings[0];
@@ -147,15 +150,18 @@ export function findInType(
 ): Value | undefined {
   const target = concrete(receiver);
   if (target.kind !== "object") return undefined;
-  const { overloads, separateStatics } = asker.program.family;
+  const { overloads, separateStatics, separateInterfaces, invocableMembers } = asker.program.family;
   const fits = (binding: Binding) =>
     binding.roles & role && appliesTo(binding.scope, target) &&
+    (!invocableMembers || role !== Role.Call || mayBeCalled(binding)) &&
     (!separateStatics || !target.space.binding || isOnSide(binding, target));
   let functions: Binding[] | undefined;
   const ancestors = ancestorsOf(target.space);
   for (let i = skipOwn ? 1 : 0; i < ancestors.length; i++) {
     const { space } = ancestors[i];
-    const { table } = space;
+    const { table, binding: holder } = space;
+    const isApart = holder?.kind === "interface" && target.space.binding?.kind !== "interface";
+    if (separateInterfaces && isApart) continue;
     if (skipOwn && prependedTo(target.space).some((mixin) => mixin === space)) continue;
     for (const mixin of target.static ? NO_SPACES : prependedTo(space)) {
       const found = mixin.table.names.get(name)?.filter(fits);
@@ -184,6 +190,16 @@ function prependedTo({ table, program }: Space): readonly Space[] {
   if (table.wildcards.length === 0) return NO_SPACES;
   return opened(table, program).filter(({ binding }) => binding.flags & Flag.Prepended)
     .map(({ value }) => value.space).reverse();
+}
+
+/** A value of an unknown type may be a delegate, unless an extension method has its name. */
+function mayBeCalled({ category, unit, expr, name }: Binding): boolean {
+  if (category !== "value") return true;
+  const type = concrete(valueOf(unit, expr, Role.Value));
+  if (type.kind === "object" && type.space.kind !== "opaque") {
+    return type.space.table.names.has(Special.Call);
+  }
+  return !unit.program.extensions.has(name);
 }
 
 /** Whether a member is offered by the type, or by its instances, as the target is. */
@@ -235,9 +251,16 @@ function findExtension(
   if (!(role & Role.Call)) return undefined;
   const { program } = scope.unit;
   const target = concrete(receiver);
-  const methods = target.kind === "object" && target.static
-    ? []
-    : extensionMethods(receiver, name, scope);
+  // `Outside.Member` may be a value, though it is reached through a type.
+  const isType = target.kind === "object" && target.static;
+  const methods = !isType
+    ? extensionMethods(receiver, name, scope)
+    : isOpaque(target)
+    ? extensionMethods(receiver, name, scope).filter((method) => {
+      const [extended] = parametersOf(method);
+      return extended?.kind === "object" && target.space.name.startsWith(`${extended.space.name}.`);
+    })
+    : [];
   if (methods.length) return declared(methods, receiver);
   for (const blanket of program.blankets) {
     const base = valueOf(blanket.unit, blanket.bases[0].expr, Role.Type);

@@ -7,18 +7,6 @@ import type { Binding, Unit } from "./program.ts";
 import { bodiesOf, sameParameters, takes } from "./signatures.ts";
 import type { Declared } from "./values.ts";
 
-export { fit, MISMATCH } from "./fit.ts";
-export { OTHER_PLATFORM, preferred } from "./preference.ts";
-export {
-  arityOf,
-  bodiesOf,
-  functionOf,
-  parametersOf,
-  sameParameters,
-  sameType,
-  signatureOf,
-} from "./signatures.ts";
-
 export interface Choice {
   /** The signature that the arguments select. */
   signature: Binding;
@@ -34,7 +22,7 @@ export interface Choice {
 
 export function chooseFunction(
   reached: Declared,
-  argumentsFor: (binding: Binding) => Arguments,
+  argumentsFor: (binding: Binding) => Arguments | undefined,
   caller: Unit,
 ): Choice {
   const { program } = caller;
@@ -42,16 +30,17 @@ export function chooseFunction(
   let best = highest(all, (binding) => precedence(binding, caller));
   let mismatched = false;
   if (all.length > 1 || program.family.overloads) {
-    const counted = best.filter((binding) =>
-      takes(binding, argumentsFor(binding).length) && takesTypeArguments(binding, reached)
-    );
+    const counted = best.filter((binding) => {
+      const args = argumentsFor(binding);
+      return args && takes(binding, args.length) && takesTypeArguments(binding, reached);
+    });
     mismatched = counted.length === 0;
     if (!mismatched) best = counted;
   }
   let contenders: readonly Binding[] = [];
   // Even a lone method gives way to an extension method if the arguments do not suit it.
   if (best.length > 1 || program.extensions.has(best[0].name)) {
-    const matches = best.map((binding) => match(binding, reached, argumentsFor(binding)));
+    const matches = best.map((binding) => match(binding, reached, argumentsFor(binding) ?? []));
     const winners = bestMatches(matches, program);
     mismatched ||= !winners[0].applies;
     best = withoutOverridden(winners.map(({ binding }) => binding));

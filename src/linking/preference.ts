@@ -33,6 +33,7 @@ export function preferred(bindings: readonly Binding[], user: Unit): readonly Bi
 
 /** Whether the definition's file and the user's include one prototype of it. */
 function sharesDeclaration(binding: Binding, user: Unit): boolean {
+  if (!user.program.family.includes) return false;
   return binding.scope.space?.table.names.get(binding.name)?.some((other) =>
     other.flags & Flag.Declaration && includes(user, other.unit) &&
     includes(binding.unit, other.unit)

@@ -106,6 +106,12 @@ export class Unit {
     return items;
   }
 
+  /** The names of a list's items, where they have one. */
+  namesIn(list: Expr): (string | undefined)[] {
+    const { op, b } = this.facts.exprs;
+    return this.list(list).map((item) => op[item] === Op.Named ? this.strings[b[item]] : undefined);
+  }
+
   /** The expressions that name a module. */
   moduleExprs(): Expr[] {
     const { op } = this.facts.exprs;

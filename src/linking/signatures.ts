@@ -16,6 +16,10 @@ export function sameType(first: Value, second: Value, loosely: boolean): boolean
   if (loosely && [first, second].some(({ kind }) => kind === "variable" || kind === "unknown")) {
     return true;
   }
+  if (first.kind === "tuple" && second.kind === "tuple") {
+    return first.items.length === second.items.length &&
+      first.items.every((item, i) => sameType(item, second.items[i], loosely));
+  }
   if (first.kind !== "object" || second.kind !== "object") return first.kind === second.kind;
   return first.space === second.space &&
     first.args.every((arg, i) => !second.args[i] || sameType(arg, second.args[i], loosely));

@@ -4,8 +4,9 @@ import { Flag, Op, Role, SiteKind } from "../extraction/facts.ts";
 import { type Edge, type EdgeKind, NO_TARGET, type Outcome, SUPER } from "../graph/edges.ts";
 import { type Callee, calleesOf, leavesRepository } from "./calls.ts";
 import { evaluate, narrow } from "./evaluate.ts";
-import { bodiesOf, OTHER_PLATFORM, preferred } from "./overloads.ts";
+import { OTHER_PLATFORM, preferred } from "./preference.ts";
 import type { Binding, Unit } from "./program.ts";
+import { bodiesOf } from "./signatures.ts";
 import { concrete, type Declared, isFailure, isOpaque, optionsOf, type Value } from "./values.ts";
 
 const MAX_LABEL_PARTS = 4;

@@ -9,7 +9,7 @@ export type Value =
   | Declared
   | FunctionValue
   | Variable
-  | { kind: "tuple"; items: readonly Value[] }
+  | { kind: "tuple"; items: readonly Value[]; names?: readonly (string | undefined)[] }
   | { kind: "union"; options: readonly Value[] };
 
 /**

@@ -7,8 +7,9 @@ import type { Edge } from "../graph/edges.ts";
 import { evaluate, settle } from "./evaluate.ts";
 import { emitBetween } from "./hierarchy.ts";
 import { inSpace } from "./names.ts";
-import { OTHER_PLATFORM, preferred, sameParameters } from "./overloads.ts";
+import { OTHER_PLATFORM, preferred } from "./preference.ts";
 import type { Binding, Program, Space } from "./program.ts";
+import { sameParameters } from "./signatures.ts";
 import { declared, type Value } from "./values.ts";
 
 /** From modules through their submodules to types and their methods. */

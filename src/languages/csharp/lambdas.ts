@@ -41,9 +41,15 @@ function parametersOf(lambda: Node): readonly Node[] {
 export function outlineOf(argument: Node, x: Extractor): Expr | undefined {
   const node = argument.type === "argument" ? argument.last : argument;
   if (node?.type === "lambda_expression") {
-    return x.expr.function(parametersOf(node).map((one) => typeOf(one.get("type"), x)), UNKNOWN);
+    const parameters = parametersOf(node).map((one) => typeOf(one.get("type"), x));
+    return x.expr.named(x.expr.function(parameters, UNKNOWN), nameOf(argument));
   }
-  return node && isTargetTyped(node) ? UNKNOWN : undefined;
+  return node && isTargetTyped(node) ? x.expr.named(UNKNOWN, nameOf(argument)) : undefined;
+}
+
+/** The name in `name: value`. */
+export function nameOf({ type, children }: Node): string | undefined {
+  return type.endsWith("argument") && children.length > 1 ? children[0].text : undefined;
 }
 
 /** `new()`, `out var name` and `out _` say nothing of their type. */

@@ -52,7 +52,9 @@ export function describe(node: Node, kind: Kind, name = node.get("name")): Defin
     (hasModifier(node, "partial") ? Flag.Partial : 0) |
     (TEST_ATTRIBUTE.test(attributes) ? Flag.Test : 0) |
     (ENTRY_ATTRIBUTE.test(attributes) || name?.text === "Main" ? Flag.Entry : 0);
-  return name && { node, name, kind, flags };
+  // `void I.M()` is reached only through the interface.
+  const roles = node.find("explicit_interface_specifier") && 0;
+  return name && { node, name, kind, flags, roles };
 }
 
 export function hasModifier(node: Node, ...words: string[]): boolean {
@@ -139,7 +141,7 @@ export function readParameters(
     const fallback = parameter.last !== name ? parameter.last : undefined;
     x.visit(fallback, type);
     const arity = isBare ? "variadic" : fallback ? "optional" : "required";
-    x.parameter(isBare ? itemOf(type, x) : type, arity);
+    x.parameter(x.expr.named(isBare ? itemOf(type, x) : type, name.text), arity);
     declareTyped(x, name, type || x.expr.parameter(expected, i));
   });
 }

@@ -22,6 +22,8 @@ export const csharp: Language = {
     sharedNamespace: () => "",
     implicitMembers: true,
     overloads: true,
+    separateInterfaces: true,
+    invocableMembers: true,
     topType: "Object",
   },
   prepare,

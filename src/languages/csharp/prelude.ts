@@ -108,8 +108,8 @@ class IQueryable<T> : IEnumerable<T> {
 }
 class DbSet<T> : IQueryable<T> { T Find(params object[] keys); Task<T> FindAsync(params object[] keys); }
 class IEnumerator<T> { T Current; } class IGrouping<K, T> : IEnumerable<T> { K Key; } class IAsyncEnumerable<T> : IEnumerable<T> {}
-class IReadOnlyCollection<T> : IEnumerable<T> {}
-class ICollection<T> : IEnumerable<T> { void Add(T item); bool Remove(T item); bool Contains(T item); void Clear(); }
+class IReadOnlyCollection<T> : IEnumerable<T> { int Count; }
+class ICollection<T> : IEnumerable<T> { int Count; void Add(T item); bool Remove(T item); bool Contains(T item); void Clear(); }
 class IReadOnlyList<T> : IReadOnlyCollection<T> { T this[int i] { get; } }
 class IList<T> : ICollection<T>, IReadOnlyList<T> { int IndexOf(T item); void Insert(int i, T item); }
 class ReadOnlySpan<T> { T Item; T this[int i] { get; } int Length; ReadOnlySpan<T> Slice(params int[] range); T[] ToArray(); }

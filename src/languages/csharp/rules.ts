@@ -4,7 +4,7 @@ import type { Extractor } from "../../extraction/extractor.ts";
 import type { Node } from "../../extraction/syntax.ts";
 import { binary, block, each, ignore, lastChild, literal, nothing, ternary } from "../common.ts";
 import type { Rules } from "../language.ts";
-import { isTargetTyped } from "./lambdas.ts";
+import { isTargetTyped, nameOf } from "./lambdas.ts";
 import { declareVariables } from "./patterns.ts";
 import { INDEXER, itemOf, typeArguments, typeName, typeOf } from "./types.ts";
 
@@ -68,10 +68,11 @@ export const expressionRules: Rules = {
     x.visit(node.last);
     return x.expr.builtin("String");
   },
-  ...each("argument attribute_argument", ({ last }, x, expected) => {
+  ...each("argument attribute_argument", (node, x, expected) => {
+    const { last } = node;
     const value = x.visit(last, expected);
     // What an argument took from one overload must not then speak for that overload.
-    return last && isTargetTyped(last) ? UNKNOWN : value;
+    return x.expr.named(last && isTargetTyped(last) ? UNKNOWN : value, nameOf(node));
   }),
   assignment_expression: (node, x) => {
     if (node.first?.type === "tuple_expression") {

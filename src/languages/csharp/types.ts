@@ -49,7 +49,11 @@ export function typeOf(node: Node | undefined, x: Extractor): Expr {
       x.visit(node.get("rank"));
       return x.expr.builtin("Array", typeOf(node.first, x));
     case "tuple_type":
-      return x.expr.tuple(node.children.map((element) => typeOf(element.get("type"), x)));
+      return x.expr.tuple(
+        node.children.map((element) =>
+          x.expr.named(typeOf(element.get("type"), x), element.get("name")?.text)
+        ),
+      );
     default:
       return /^(var|dynamic)$/.test(node.text) ? UNKNOWN : x.expr.instance(typeName(node, x));
   }

@@ -14,6 +14,7 @@ export const java: Language = {
     sharedNamespace: () => "",
     implicitMembers: true,
     overloads: true,
+    phasedOverloads: true,
     topType: "Object",
   },
   rules: { ...definitionRules, ...expressionRules },
