@@ -2,7 +2,7 @@
 import { Role } from "../../extraction/facts.ts";
 import { directoryOf, joinPath, nameOf, nearest } from "../../paths.ts";
 import type { Family, Language, ModuleFinder, Project } from "../language.ts";
-import { definitionRules } from "./definitions.ts";
+import { definitionRules, readDeclarations } from "./definitions.ts";
 import { PRELUDE } from "./prelude.ts";
 import { defineMacros, preprocess, preprocessorRules } from "./preprocessor.ts";
 import { expressionRules } from "./rules.ts";
@@ -21,7 +21,7 @@ const family: Family = {
 };
 
 const CPP_ONLY =
-  /^[ \t]*(namespace\s+[\w:]*\s*\{|template\s*<|class\s+\w[^;(=]*\{|(public|private|protected)\s*:|using\s+(namespace\b|\w+\s*=))|\w::\w[\w:]*[ <(&*]/m;
+  /^[ \t]*(namespace(\s+[\w:]+)?\s*\{|template\s*<|class\s+\w[^;(={]{0,200}\{|(public|private|protected)\s*:|using\s+(namespace\b|\w+\s*=))|\w::\w+[ <(&*]/m;
 
 export const c: Language = {
   name: "c",
@@ -32,7 +32,7 @@ export const c: Language = {
   prepare: preprocess,
   read: (root, x) => {
     defineMacros(root, x);
-    x.visitChildren(root);
+    readDeclarations(root.children, x);
   },
   rules: { ...definitionRules, ...expressionRules, ...preprocessorRules },
   roles: [[Role.Type, "struct", "enum", "type"]],
@@ -55,6 +55,9 @@ export const cpp: Language = {
     ".ipp",
     ".inl",
     ".tpp",
+    ".tcc",
+    ".cppm",
+    ".ixx",
   ],
   claims: undefined,
   roles: undefined,

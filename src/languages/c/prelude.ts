@@ -1,15 +1,23 @@
 /** What the C++ standard library's types do with the values that they hold. */
 export const PRELUDE = `
-struct _int : _double, _bool, _char {};
+struct _int : _long, _uint, _ulong, _short, _ushort, _double, _float, _bool, _char {};
+struct _long : _int {};
+struct _uint : _int {};
+struct _ulong : _int {};
+struct _short : _int {};
+struct _ushort : _int {};
 struct _double : _int {};
+struct _float : _double {};
+struct wchar_t {};
+struct c_string { char operator[](int i); char operator*(); };
 struct _bool : _int {};
 struct _char : _int {};
 struct string {
   string(const char* text);
-  const char* c_str(); const char* data(); int size(); int length(); string substr(...);
+  const char* c_str(); const char* data(); size_t size(); size_t length(); string substr(...);
   char operator[](int i);
 };
-struct string_view { string_view(const char* text); string_view(string text); const char* data(); int size(); };
+struct string_view { string_view(const char* text); string_view(string text); const char* data(); size_t size(); };
 template <class T> struct unique_ptr { T* operator->(); T& operator*(); T* get(); T* release(); T& operator[](int i); };
 template <class T> struct shared_ptr : unique_ptr<T> {};
 template <class T> struct weak_ptr { shared_ptr<T> lock(); };
@@ -23,12 +31,14 @@ template <class T> struct container {
   using reverse_iterator = cursor<T>; using const_reverse_iterator = cursor<T>;
   cursor<T> begin(); cursor<T> end(); cursor<T> rbegin(); cursor<T> cbegin(); cursor<T> find(...);
   cursor<T> lower_bound(...); cursor<T> upper_bound(...); cursor<T> erase(...);
-  T& front(); T& back(); T& top(); int size();
+  T& front(); T& back(); T& top(); size_t size();
 };
 template <class T> struct vector : container<T> { T& operator[](int i); T& at(int i); T* data(); T& emplace_back(...); };
 template <class T> struct array : vector<T> {};
 template <class T> struct deque : vector<T> {};
 template <class T> struct span : vector<T> {};
+template <class T> struct initializer_list : container<T> {};
+template <class T> struct multiset : container<T> {};
 template <class T> struct list : container<T> {};
 template <class T> struct set : container<T> {};
 template <class T> struct unordered_set : container<T> {};
@@ -37,6 +47,8 @@ template <class T> struct stack : container<T> {};
 template <class T> struct priority_queue : container<T> {};
 template <class K, class V> struct map : container<pair<K, V>> { V& operator[](K key); V& at(K key); };
 template <class K, class V> struct unordered_map : map<K, V> {};
+template <class K, class V> struct multimap : map<K, V> {};
+template <class T> struct enable_shared_from_this { shared_ptr<T> shared_from_this(); };
 template <class T> unique_ptr<T> make_unique(...);
 template <class T> shared_ptr<T> make_shared(...);
 template <class T> shared_ptr<T> static_pointer_cast(...);

@@ -17,18 +17,22 @@ import {
   ternary,
 } from "../common.ts";
 import type { Rules } from "../language.ts";
-import { declaratorOf, nameOf, templateArguments, typeOf } from "./types.ts";
+import { declareLocal } from "./definitions.ts";
+import { declaratorOf, nameOf, primitiveName, templateArguments, typeOf } from "./types.ts";
 
 export const expressionRules: Rules = {
-  ...each("compound_statement for_statement if_statement while_statement", block),
+  ...each("compound_statement for_statement if_statement while_statement switch_statement", block),
   for_range_loop: (node, x) =>
     x.locals.block(() => {
+      x.visit(node.get("initializer"));
       const range = x.visit(node.get("right"));
-      const element = x.expr.otherwise(x.expr.method(range, "front"), range);
-      declareTyped(
-        x,
+      const first = x.expr.method(range, "begin");
+      // An array is known only as its element, which has no `begin`.
+      const element = x.expr.otherwise(through("operator*", first, x), range);
+      declareLocal(
         declaratorOf(node.get("declarator")).name,
         typeOf(node.get("type"), x) || element,
+        x,
       );
       x.visit(node.get("body"));
     }),
@@ -88,7 +92,12 @@ export const expressionRules: Rules = {
     return x.construct(typeOf(type, x), type, node.items("arguments"));
   },
   ...each("cast_expression compound_literal_expression", (node, x) => {
-    const type = typeOf(node.get("type"), x);
+    const name = node.get("type");
+    const type = typeOf(name, x);
+    const isBraced = name && /identifier$|^template_type$/.test(name.type);
+    if (isBraced && !node.get("value")?.find("initializer_pair")) {
+      return x.construct(type, name, node.items("value"));
+    }
     x.visit(node.get("value"), type);
     return type;
   }),
@@ -111,9 +120,18 @@ export const expressionRules: Rules = {
   conditional_expression: ternary,
   binary_expression: binary({ boolean: "_bool" }),
   ...each("null nullptr", nothing),
-  ...each("string_literal concatenated_string raw_string_literal char_literal", literal("_char")),
-  number_literal: (node, x) => x.expr.builtin(node.text.includes(".") ? "_double" : "_int"),
-  sizeof_expression: literal("_int"),
+  ...each(
+    "string_literal concatenated_string raw_string_literal",
+    (node, x) => x.expr.builtin(node.source[node.start] === "L" ? "wchar_t" : "c_string"),
+  ),
+  char_literal: (node, x) => x.expr.builtin(node.source[node.start] === "L" ? "wchar_t" : "_char"),
+  number_literal: ({ text }, x) => {
+    if (/^[^x]*[.e]/i.test(text)) return x.expr.builtin(/f$/i.test(text) ? "_float" : "_double");
+    return x.expr.builtin(
+      primitiveName(`${/u/i.test(text) ? "u" : ""}${/l/i.test(text) ? "long" : "int"}`),
+    );
+  },
+  sizeof_expression: literal("_ulong"),
   ...each("true false", literal("_bool")),
   ...each("attribute_specifier attribute_declaration gnu_asm_expression", ignore),
 };

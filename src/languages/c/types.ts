@@ -2,7 +2,8 @@
 import { type Expr, NOTHING, UNKNOWN } from "../../extraction/expressions.ts";
 import type { Extractor } from "../../extraction/extractor.ts";
 import type { Node } from "../../extraction/syntax.ts";
-import { defineRecord } from "./definitions.ts";
+import { innermost } from "./placement.ts";
+import { defineRecord } from "./records.ts";
 
 export interface Declarator {
   name: Node | undefined;
@@ -11,7 +12,11 @@ export interface Declarator {
   /** It is a pointer to a function. */
   isCallback: boolean;
   isIndirect: boolean;
+  /** It, or its result, is a pointer or an array. */
+  isPointer: boolean;
   isArray: boolean;
+  /** The lengths of an array. */
+  sizes: Node[];
   initializer: Node | undefined;
 }
 
@@ -21,13 +26,17 @@ export function declaratorOf(node: Node | undefined): Declarator {
     function: undefined,
     isCallback: false,
     isIndirect: false,
+    isPointer: false,
     isArray: false,
+    sizes: [],
     initializer: node?.get("value"),
   };
-  while (node?.type.endsWith("_declarator")) {
-    if (node.type === "function_declarator") result.function = node;
+  while (node?.type.endsWith("_declarator") && node.type !== "structured_binding_declarator") {
+    if (node.get("size")) result.sizes.push(node.get("size")!);
+    if (node.type.endsWith("function_declarator")) result.function = node;
     else if (/pointer|reference|array/.test(node.type)) {
       result.isIndirect = true;
+      result.isPointer ||= !node.type.includes("reference");
       result.isArray ||= node.type === "array_declarator";
       result.isCallback ||= result.function !== undefined;
       result.function = undefined;
@@ -36,7 +45,21 @@ export function declaratorOf(node: Node | undefined): Declarator {
       node.children.find(({ type }) => /declarator$|identifier$|_name$/.test(type));
   }
   result.name = node;
+  // A conversion operator has its parameters inside its name.
+  const cast = node && innermost(node);
+  if (cast?.type === "operator_cast") result.function = declaratorOf(cast.last).function;
   return result;
+}
+
+/** The type that a declarator makes of `base`. */
+export function declaredType(base: Expr, declarator: Declarator, x: Extractor): Expr {
+  const type = typeThrough(declarator.isPointer, base, x);
+  return declarator.isCallback || declarator.function ? x.expr.function([], type, 0, true) : type;
+}
+
+/** A pointer is what it points to, except that overloads must tell text from a character. */
+export function typeThrough(isPointer: boolean, base: Expr, x: Extractor): Expr {
+  return isPointer && base === x.expr.builtin("_char") ? x.expr.builtin("c_string") : base;
 }
 
 export function typeOf(node: Node | undefined, x: Extractor): Expr {
@@ -45,15 +68,14 @@ export function typeOf(node: Node | undefined, x: Extractor): Expr {
     case "placeholder_type_specifier":
       return UNKNOWN;
     case "primitive_type":
-    case "sized_type_specifier": {
-      const { text } = node;
-      if (text === "void") return NOTHING;
-      return x.expr.builtin(
-        /^(char|bool)$/.test(text) ? `_${text}` : /double|float/.test(text) ? "_double" : "_int",
-      );
-    }
+    case "sized_type_specifier":
+      return node.text === "void" ? NOTHING : x.expr.builtin(primitiveName(node.text));
     case "type_descriptor":
-      return typeOf(node.get("type"), x);
+      return typeThrough(
+        declaratorOf(node.get("declarator")).isPointer,
+        typeOf(node.get("type"), x),
+        x,
+      );
     case "dependent_type":
       return typeOf(node.first, x);
     case "decltype":
@@ -68,12 +90,35 @@ export function typeOf(node: Node | undefined, x: Extractor): Expr {
   }
 }
 
+/** The prelude's name for a built-in type, with the sizes of a 64-bit Linux. */
+export function primitiveName(text: string): string {
+  if (/^(char|bool|float)$/.test(text)) return `_${text}`;
+  if (text.includes("double")) return "_double";
+  const sign = /^(u|size_t)|unsigned/.test(text) ? "u" : "";
+  return `_${sign}${
+    /long|64|size_t|ptr|max/.test(text) ? "long" : /char|short|8|16/.test(text) ? "short" : "int"
+  }`;
+}
+
+/** The name that a full specialization such as `Codec<int>` is found by. */
+export function specializationKey(templateType: Node): string {
+  return templateType.text.replace(/\s/g, "");
+}
+
+/** What stands before a `::`, inside `outer`. */
+export function qualifierOf(scope: Node | undefined, x: Extractor, outer?: Expr): Expr {
+  if (!scope) return x.expr.global();
+  const general = nameOf(scope, x, true, outer);
+  if (scope.type !== "template_type") return general;
+  const key = specializationKey(scope);
+  return x.expr.otherwise(outer ? x.expr.path(outer, key) : x.expr.name(key), general);
+}
+
 /** A name that may be qualified or have template arguments. */
 export function nameOf(node: Node, x: Extractor, isType: boolean, qualifier?: Expr): Expr {
   switch (node.type) {
     case "qualified_identifier": {
-      const scope = node.get("scope");
-      const outer = scope ? nameOf(scope, x, true, qualifier) : x.expr.global();
+      const outer = qualifierOf(node.get("scope"), x, qualifier);
       return node.get("name") ? nameOf(node.get("name")!, x, isType, outer) : UNKNOWN;
     }
     case "nested_namespace_specifier":
@@ -86,6 +131,8 @@ export function nameOf(node: Node, x: Extractor, isType: boolean, qualifier?: Ex
       return x.expr.apply(nameOf(node.first!, x, isType, qualifier), templateArguments(node, x));
     case "dependent_name":
       return node.first ? nameOf(node.first, x, isType, qualifier) : UNKNOWN;
+    case "decltype":
+      return x.expr.typeOf(x.visit(node.first));
     default:
       if (node.children.length > 0 && node.type !== "destructor_name") {
         return x.visitChildren(node) ?? UNKNOWN;
