@@ -9,13 +9,21 @@ const USUAL =
 export function flagsOf(attributes: readonly Node[]): number {
   let flags = 0;
   for (const { text } of attributes) {
-    const condition = /^#!?\[cfg\((.*)\)\]$/s.exec(text)?.[1].replace(/\s/g, "");
+    const condition = /^#!?\[cfg\((.*)\)\]$/s.exec(text)?.[1].trim();
     if (condition && !holds(condition)) flags |= Flag.Inactive;
-    const isTest = /^(all\()?test\b/.test(condition ?? "") ||
+    const isTest = /^(all\(\s*)?test\b/.test(condition ?? "") ||
       /^#\[(\w+::)*(test|bench|rstest)\b/.test(text);
     if (isTest) flags |= Flag.Test;
   }
   return flags;
+}
+
+/** The files that `#[path]` attributes give a module, each with the flags of its condition. */
+export function pathsOf(attributes: readonly Node[]): { path: string; flags: number }[] {
+  return attributes.flatMap(({ text }) => {
+    const [, condition, path] = /^#\[(?:cfg_attr\((.*),\s*)?path\s*=\s*"([^"]*)"/s.exec(text) ?? [];
+    return path ? [{ path, flags: condition && !holds(condition) ? Flag.Inactive : 0 }] : [];
+  });
 }
 
 /** By convention `cfg_name! { … }` puts a condition on its items, and says which in its name. */
@@ -25,7 +33,8 @@ export function flagsOfMacro(name: string): number {
   return isRare !== /_not?_/.test(name) ? Flag.Inactive : 0;
 }
 
-function holds(condition: string): boolean {
+export function holds(condition: string): boolean {
+  condition = condition.replace(/\s/g, "");
   // Innermost groups first, each replaced by its result.
   const truth = (term: string) => term === "1" || USUAL.test(term);
   for (let previous = ""; previous !== condition;) {

@@ -5,11 +5,12 @@ import { Flag, type Kind, KINDS, Role, Special, Visibility } from "../../extract
 import type { Node } from "../../extraction/syntax.ts";
 import { basesOf, each } from "../common.ts";
 import type { Rules } from "../language.ts";
-import { flagsOf } from "./configuration.ts";
+import { traitKey } from "./calls.ts";
+import { flagsOf, pathsOf } from "./configuration.ts";
 import { typeInMacro } from "./macros.ts";
 import { AT_PATH, DECLARED } from "./modules.ts";
-import { bindPattern } from "./rules.ts";
-import { genericsOf, pathOf, typeOf } from "./types.ts";
+import { bindPattern } from "./patterns.ts";
+import { boundOuterGenerics, genericsOf, lastName, pathOf, typeOf } from "./types.ts";
 
 /** By item: the attributes written before it. */
 const attributes = new WeakMap<Node, Node[]>();
@@ -46,6 +47,8 @@ export const itemRules: Rules = {
         /^#\[(\w+::)*(get|post|put|delete|no_mangle)\b/.test(text)
       );
     definition.flags! |= (takesSelf ? Flag.TakesSelf : 0) | (isEntry ? Flag.Entry : 0);
+    const trait = x.inType ? impls.get(x)?.get(x.scope)?.get("trait") : undefined;
+    definition.also = trait && traitKey(trait, definition.name.text);
     x.defineFunction(definition, (signature) => readFunction(node, x, signature));
   }),
   ...each("struct_item union_item", (node, x) =>
@@ -121,13 +124,14 @@ function describe(node: Node, kind: Kind, x: Extractor): Definition | undefined 
     kind,
     start: attributes.get(node)?.[0].start,
     flags: isPublic ? 0 : Flag.Private,
-    qualifier: x.inType ? implemented.get(x)?.get(x.scope) : undefined,
+    qualifier: x.inType ? lastName(impls.get(x)?.get(x.scope)?.get("type")) : undefined,
     visibility: x.inType ? Visibility.Member : Visibility.Open,
   };
 }
 
 function readFunction(node: Node, x: Extractor, signature: Signature): void {
   x.typeParameters(genericsOf(node, x));
+  boundOuterGenerics(node, x);
   for (const parameter of node.items("parameters")) {
     const pattern = parameter.get("pattern");
     if (parameter.type === "self_parameter") x.locals.declare("self", x.self);
@@ -172,17 +176,16 @@ function fieldsOf(
   }
 }
 
-/** By file and scope: the name of the type that an `impl` is for. */
-const implemented = new WeakMap<Extractor, Map<number, string>>();
+/** By file and scope: the `impl` that it is the body of. */
+const impls = new WeakMap<Extractor, Map<number, Node>>();
 
 function readImpl(node: Node, x: Extractor): void {
   const [type, trait, items] = [node.get("type"), node.get("trait"), node.items("body")];
   x.locals.block(() => {
     x.declareTypeVariables(genericsOf(node, x));
     x.extend(typeOf(type, x), () => {
-      const name = /\w+(?=\W*$)/.exec(type?.text.split("<", 1)[0] ?? "")?.[0] ?? "";
-      implemented.set(x, (implemented.get(x) ?? new Map()).set(x.scope, name));
-      if (trait) {
+      impls.set(x, (impls.get(x) ?? new Map()).set(x.scope, node));
+      if (trait && !node.before(trait).endsWith("!")) {
         // The prelude's traits take their associated type as a type argument.
         const associated = trait.type !== "generic_type" &&
           items.find((item) =>
@@ -213,10 +216,12 @@ function readModule(node: Node, x: Extractor): void {
   for (let outer = x.symbol; outer; outer = symbols.parent[outer]) {
     path = `${x.strings.all[symbols.name[outer]]}/${path}`;
   }
-  const explicit = attributes.get(node)?.map(({ text }) => /^#\[path\s*=\s*"(.*)"/.exec(text)?.[1])
-    .find(Boolean);
-  const module = x.expr.module(explicit ? AT_PATH + explicit : DECLARED + path);
-  x.import(name, module, definition.name, { roles: Role.Type });
+  const explicit = pathsOf(attributes.get(node) ?? []);
+  const choices = explicit.map(({ path, flags }) => ({ specifier: AT_PATH + path, flags }));
+  if (explicit.every(({ flags }) => flags)) choices.push({ specifier: DECLARED + path, flags: 0 });
+  for (const { specifier, flags } of choices) {
+    x.import(name, x.expr.module(specifier), definition.name, { roles: Role.Type, flags });
+  }
 }
 
 function readUse(

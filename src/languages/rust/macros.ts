@@ -1,13 +1,16 @@
 /** Macro invocations. Tree-sitter leaves their arguments as tokens, so they are parsed again. */
 import { type Expr, NOTHING, UNKNOWN } from "../../extraction/expressions.ts";
 import type { Extractor } from "../../extraction/extractor.ts";
-import { SiteKind } from "../../extraction/facts.ts";
+import { Flag, SiteKind } from "../../extraction/facts.ts";
 import { blank, type Node } from "../../extraction/syntax.ts";
-import { flagsOfMacro } from "./configuration.ts";
+import { flagsOfMacro, holds } from "./configuration.ts";
 import { readItems } from "./items.ts";
+import { disguiseKeywords } from "./keywords.ts";
 
 /** Each level parses the text of all those inside it again. */
 const MAX_NESTING = 8;
+/** Their arguments become text or tokens, and do not run here. */
+const QUOTING = /^(stringify|(parse_)?quote(_spanned)?)$/;
 /** The names of the macros whose arguments are being read, outermost first. */
 const enclosing: string[] = [];
 
@@ -24,7 +27,10 @@ export function readMacro(node: Node, x: Extractor): Expr {
   if (!path || !tokens) return UNKNOWN;
   const nameNode = path.get("name") ?? path;
   const name = nameNode.text;
-  x.sites.add(SiteKind.Call, x.expr.call(x.expr.name(`${name}!`)), nameNode);
+  const isStandard = /^(::)?(std|core|alloc)::/.test(path.text);
+  const macro = x.expr.name(`${isStandard ? path.text : name}!`);
+  x.sites.add(SiteKind.Call, x.expr.call(macro), nameNode);
+  if (name === "cfg_if") return readBranches(tokens, x);
   // Literals alone need no parse.
   const isPlain = tokens.children.every(({ type }) => type.endsWith("_literal"));
   const values = isPlain ? [] : x.flagged(flagsOfMacro(name), () => readArguments(name, tokens, x));
@@ -43,18 +49,40 @@ export function readMacro(node: Node, x: Extractor): Expr {
   );
 }
 
+/** `if #[cfg(a)] { … } else { … }`. Its value is that of the branch that a usual build takes. */
+function readBranches(tokens: Node, x: Extractor): Expr {
+  let taken: Expr | undefined;
+  let condition: string | undefined;
+  for (const tree of tokens.findAll("token_tree")) {
+    if (tree.text.startsWith("[")) {
+      condition = tree.find("token_tree")?.text.slice(1, -1);
+      continue;
+    }
+    const isTaken = taken === undefined && (condition === undefined || holds(condition));
+    const [value] = x.flagged(isTaken ? 0 : Flag.Inactive, () => readArguments("cfg_if", tree, x));
+    if (isTaken) taken = value;
+    condition = undefined;
+  }
+  return taken ?? UNKNOWN;
+}
+
 function readArguments(name: string, tokens: Node, x: Extractor): Expr[] {
   const { start, end } = tokens;
-  if (enclosing.length >= MAX_NESTING) {
+  if (enclosing.length >= MAX_NESTING || QUOTING.test(name)) {
     x.regions.push({ kind: "unparsed", start, end });
     return [];
   }
-  const inner = tokens.text.slice(1, -1);
+  const inner = disguiseKeywords(tokens.text.slice(1, -1));
   const asList = () => x.parse(`[${inner}];`, start);
   const asItems = () => x.parse(`{${inner}}`, start);
   const readings = tokens.source[start] === "{" ? [asItems] : [asList, asItems];
   let parsed = readings[0]();
-  for (const reading of [...readings.slice(1), () => x.parse(`{${asStatements(tokens)}}`, start)]) {
+  for (
+    const reading of [
+      ...readings.slice(1),
+      () => x.parse(`{${disguiseKeywords(asStatements(tokens))}}`, start),
+    ]
+  ) {
     if (parsed.broken) parsed = reading();
   }
   parsed.accept();

@@ -2,6 +2,7 @@ import { Role, Visibility } from "../../extraction/facts.ts";
 import { lambdaOutline } from "../common.ts";
 import type { Language } from "../language.ts";
 import { itemRules, readItems } from "./items.ts";
+import { disguiseKeywords } from "./keywords.ts";
 import { rustModules } from "./modules.ts";
 import { PRELUDE } from "./prelude.ts";
 import { expressionRules } from "./rules.ts";
@@ -20,6 +21,7 @@ export const rust: Language = {
     topType: "Any",
     derefMember: "Target",
   },
+  prepare: disguiseKeywords,
   read: (root, x) => {
     x.bind("super", x.expr.module("super"), { roles: Role.Type, visibility: Visibility.Open });
     readItems(root.children, x);

@@ -16,10 +16,14 @@ export const AT_PATH = "path:";
 
 const CRATE_ROOT = /(^|\/)((mod|lib|main|build)|(tests|examples|benches|bin)\/[^/]+)\.rs$/;
 
+type Dependencies = Record<string, { package?: string }>;
+
 interface Manifest {
   package?: { name?: string };
   lib?: { name?: string; path?: string };
-  dependencies?: Record<string, { package?: string }>;
+  dependencies?: Dependencies;
+  "dev-dependencies"?: Dependencies;
+  workspace?: { dependencies?: Dependencies };
 }
 
 export function rustModules(project: Project): ModuleFinder {
@@ -27,6 +31,7 @@ export function rustModules(project: Project): ModuleFinder {
     project.paths.filter((path) => nameOf(path) === "Cargo.toml")
       .map((path) => [directoryOf(path), readManifest(project.read(path))]),
   );
+  const renames = new Map([...manifests].map(([directory, one]) => [directory, renamesIn(one)]));
   const libraries = new Map<string, string[]>();
   for (const [directory, manifest] of manifests) {
     const name = crateName(manifest.lib?.name ?? manifest.package?.name);
@@ -73,13 +78,23 @@ export function rustModules(project: Project): ModuleFinder {
         ? parents.get(from)
         : declared(specifier, from),
     global(name, from) {
-      const own = directoriesAbove(from).map((directory) => manifests.get(directory)).find(Boolean);
-      const renamed = Object.entries(own?.dependencies ?? {}).find(([key]) =>
-        crateName(key) === name
-      );
-      return nearest(libraries.get(crateName(renamed?.[1]?.package ?? name)) ?? [], from);
+      const renamed = directoriesAbove(from).map((directory) => renames.get(directory)?.get(name));
+      return nearest(libraries.get(renamed.find(Boolean) ?? name) ?? [], from);
     },
   };
+}
+
+/** The crates that a manifest gives another name, by that name. */
+function renamesIn(manifest: Manifest): Map<string, string> {
+  const all = {
+    ...manifest.workspace?.dependencies,
+    ...manifest["dev-dependencies"],
+    ...manifest.dependencies,
+  };
+  return new Map(
+    Object.entries(all).filter(([, dependency]) => dependency.package)
+      .map(([name, dependency]) => [crateName(name), crateName(dependency.package)]),
+  );
 }
 
 function crateName(name: unknown): string {

@@ -9,6 +9,19 @@ trait Any {
     fn into(self) -> _; fn try_into(self) -> _; fn eq(&self); fn cmp(&self); fn fmt(&self);
 }
 struct Number; struct String;
+impl String { fn parse<F>(self) -> Result<F>; fn as_str(self) -> Self; fn trim(self) -> Self; }
+struct pointer<T> { pointee: T }
+impl<T> pointer<T> {
+    type Target = T;
+    fn as_ref(self) -> Option<T>; fn as_mut(self) -> Option<T>; fn read(self) -> T; fn write(self);
+    fn add(self) -> Self; fn sub(self) -> Self; fn offset(self) -> Self; fn is_null(self) -> Number;
+    fn cast<U>(self) -> pointer<U>; fn cast_mut(self) -> Self; fn cast_const(self) -> Self;
+}
+struct Receiver<T>;
+impl<T> Receiver<T> {
+    type Item = T;
+    fn recv(self) -> Result<T>; fn try_recv(self) -> Result<T>; fn iter(self) -> Iterator<T>;
+}
 enum Option<T> { Some(T), None }
 impl<T> Option<T> {
     type Item = T;
@@ -22,10 +35,14 @@ impl<T> Option<T> {
     fn map<R>(self, f: fn(T) -> R) -> Option<R>; fn and_then<R>(self, f: fn(T) -> R) -> R;
     fn map_or<R>(self, other: R, f: fn(T) -> R) -> R; fn map_or_else<R>(self, other: _, f: fn(T) -> R) -> R;
     fn ok_or(self) -> Result<T>; fn ok_or_else(self) -> Result<T>; fn context(self) -> Result<T>;
-    fn iter(self) -> Iterator<T>; fn into_iter(self) -> Iterator<T>;
+    fn iter(self) -> Iterator<T>; fn into_iter(self) -> Iterator<T>; fn flatten(self) -> T;
+    fn is_none_or(self, f: fn(T)) -> Number; fn inspect(self, f: fn(T)) -> Self;
+    fn zip<U>(self, other: Option<U>) -> Option<(T, U)>; fn with_context(self) -> Result<T>;
 }
 enum Result<T, E> { Ok(T), Err(E) }
 impl<T, E> Result<T, E> {
+    type Item = T;
+    fn is_ok_and(self, f: fn(T)) -> Number; fn inspect_err(self, f: fn(E)) -> Self;
     fn unwrap(self) -> T; fn expect(self) -> T; fn unwrap_or(self) -> T; fn unwrap_or_default(self) -> T;
     fn unwrap_or_else(self, f: fn(E)) -> T; fn unwrap_err(self) -> E; fn expect_err(self) -> E;
     fn ok(self) -> Option<T>; fn err(self) -> Option<E>; fn as_ref(self) -> Self; fn as_mut(self) -> Self;
@@ -58,6 +75,9 @@ trait Iterator<T> {
     fn flat_map<R>(self, f: fn(T) -> Iterator<R>) -> Iterator<R>;
     fn find_map<R>(self, f: fn(T) -> R) -> R;
     fn fold<R>(self, first: R, f: fn(R, T) -> R) -> R;
+    fn max_by(self, f: fn(T, T)) -> Option<T>; fn min_by(self, f: fn(T, T)) -> Option<T>;
+    fn try_for_each(self, f: fn(T)); fn inspect(self, f: fn(T)) -> Iterator<T>;
+    fn step_by(self) -> Iterator<T>; fn flatten(self) -> Iterator<T::Item>;
     fn collect(self) -> Vec<T>;
 }
 type IntoIterator<T> = Iterator<T>; type Peekable<T> = T; type Iter<T> = Iterator<T>;
@@ -70,6 +90,11 @@ impl<T> slice<T> {
     fn pop(self) -> Option<T>; fn pop_front(self) -> Option<T>; fn pop_back(self) -> Option<T>;
     fn front(self) -> Option<T>; fn back(self) -> Option<T>; fn remove(self) -> T; fn swap_remove(self) -> T;
     fn retain(self, f: fn(T)); fn sort_by(self, f: fn(T, T)); fn sort_by_key(self, f: fn(T));
+    fn windows(self) -> Iterator<Self>; fn chunks(self) -> Iterator<Self>; fn first_mut(self) -> Option<T>;
+    fn split_first(self) -> Option<(T, Self)>; fn split_last(self) -> Option<(T, Self)>;
+    fn split_at(self) -> (Self, Self); fn retain_mut(self, f: fn(T)); fn partition_point(self, f: fn(T));
+    fn sort_unstable_by(self, f: fn(T, T)); fn sort_unstable_by_key(self, f: fn(T));
+    fn binary_search_by(self, f: fn(T)); fn binary_search_by_key(self, key: _, f: fn(T));
     fn to_vec(self) -> Vec<T>; fn as_slice(self) -> Self; fn into_boxed_slice(self) -> Self;
 }
 struct Vec<T>;
@@ -81,9 +106,10 @@ impl<K, V> HashMap<K, V> {
     fn get(self) -> Option<V>; fn get_mut(self) -> Option<V>; fn remove(self) -> Option<V>;
     fn entry(self) -> MapEntry<V>; fn keys(self) -> Iterator<K>; fn values(self) -> Iterator<V>;
     fn values_mut(self) -> Iterator<V>; fn iter(self) -> Iterator<(K, V)>; fn iter_mut(self) -> Iterator<(K, V)>;
+    fn into_values(self) -> Iterator<V>; fn retain(self, f: fn(K, V));
     fn into_iter(self) -> Iterator<(K, V)>; fn drain(self) -> Iterator<(K, V)>;
 }
-type BTreeMap<K, V> = HashMap<K, V>;
+type BTreeMap<K, V> = HashMap<K, V>; type IndexMap<K, V> = HashMap<K, V>; type FxHashMap<K, V> = HashMap<K, V>;
 struct MapEntry<V>;
 impl<V> MapEntry<V> { fn or_default(self) -> V; fn or_insert(self) -> V; fn or_insert_with(self) -> V; }
 struct Box<T>;

@@ -1,13 +1,16 @@
-/** Rust expressions and patterns. */
+/** Rust expressions. */
 import { type Expr, NOTHING, UNKNOWN } from "../../extraction/expressions.ts";
 import type { Extractor } from "../../extraction/extractor.ts";
 import { Op } from "../../extraction/facts.ts";
-import type { Node } from "../../extraction/syntax.ts";
 import { binary, block, each, ignore, lastChild, literal, returns } from "../common.ts";
 import type { Rules } from "../language.ts";
+import { readCall } from "./calls.ts";
 import { readItems } from "./items.ts";
 import { readMacro } from "./macros.ts";
-import { pathOf, typeArguments, typeOf } from "./types.ts";
+import { bindPattern, positioned } from "./patterns.ts";
+import { associated, pathOf, typeArguments, typeOf, withItem } from "./types.ts";
+
+const arithmetic = binary({ boolean: "Number" });
 
 export const expressionRules: Rules = {
   block: (node, x, expected) => x.locals.block(() => readItems(node.children, x, expected)),
@@ -20,7 +23,10 @@ export const expressionRules: Rules = {
     const declared = typeOf(node.get("type"), x);
     const value = x.visit(node.get("value"), declared);
     x.visit(node.get("alternative"));
-    bindPattern(node.get("pattern"), declared || (node.get("value") ? value : NOTHING), x);
+    const type = node.get("type")?.text.endsWith("<_>")
+      ? withItem(node.get("type")!, value, x)
+      : declared;
+    bindPattern(node.get("pattern"), type || (node.get("value") ? value : NOTHING), x);
   }),
   assignment_expression: (node, x) => {
     const value = x.visit(node.last, x.visit(node.first));
@@ -60,7 +66,7 @@ export const expressionRules: Rules = {
     }),
   closure_expression: (node, x, expected) =>
     x.function((signature) => {
-      node.items("parameters").forEach((parameter, i) => {
+      positioned(node.get("parameters")).forEach(([parameter, i]) => {
         const type = typeOf(parameter.get("type"), x) || x.expr.parameter(expected, i);
         x.parameter(UNKNOWN);
         bindPattern(parameter.type === "parameter" ? parameter.get("pattern") : parameter, type, x);
@@ -82,16 +88,7 @@ export const expressionRules: Rules = {
       ? x.expr.item(object, +field.text)
       : x.member(object, field);
   },
-  call_expression: (node, x, expected) => {
-    const callee = node.first!;
-    const isDefault = expected && callee.text === "Default::default";
-    const target = isDefault ? x.path(x.expr.typeOf(expected), callee.last) : x.visit(callee);
-    return x.call(
-      target,
-      callee,
-      node.items("arguments").filter(({ type }) => type !== "attribute_item"),
-    );
-  },
+  call_expression: readCall,
   struct_expression: (node, x) => {
     const name = node.first!;
     const type = pathOf(name, x);
@@ -118,10 +115,22 @@ export const expressionRules: Rules = {
     return typeOf(node.get("type"), x) || value;
   },
   ...each(
-    "parenthesized_expression reference_expression unary_expression unsafe_block else_clause",
+    "parenthesized_expression reference_expression unsafe_block const_block else_clause",
     lastChild,
   ),
-  binary_expression: binary({ boolean: "Number" }),
+  unary_expression: (node, x, expected) => {
+    const operand = x.visit(node.last, expected);
+    const isDeref = node.source[node.start] === "*";
+    return isDeref
+      ? x.expr.otherwise(operand && x.expr.member(operand, "pointee"), operand)
+      : operand;
+  },
+  binary_expression: (node, x, expected) => {
+    // A difference is often of another type than its operands, as with two points in time.
+    if (node.operator !== "-") return arithmetic(node, x, expected);
+    const [left, right] = x.visitAll(node.children);
+    return x.expr.overloaded(left, "sub", [right]);
+  },
   tuple_expression: (node, x) => x.expr.tuple(x.visitAll(node.children)),
   array_expression: (node, x) => x.expr.builtin("slice", x.visitAll(node.children)[0] ?? UNKNOWN),
   range_expression: (node, x) =>
@@ -135,73 +144,4 @@ export const expressionRules: Rules = {
 function oneType(values: readonly Expr[], x: Extractor): Expr {
   const telling = [...new Set(values.filter((value) => value > NOTHING))].slice(0, 4);
   return telling.length ? telling.reduceRight((rest, one) => x.expr.otherwise(one, rest)) : UNKNOWN;
-}
-
-function associated(value: Expr, name: string, x: Extractor): Expr {
-  return value && x.expr.instance(x.expr.member(value, name));
-}
-
-export function bindPattern(pattern: Node | undefined, value: Expr, x: Extractor): void {
-  if (!pattern) return;
-  switch (pattern.type) {
-    case "identifier":
-    case "shorthand_field_identifier":
-      return /^[A-Z]/.test(pattern.text)
-        ? void x.identifier(pattern)
-        : x.locals.declare(pattern.text, value);
-    case "scoped_identifier":
-    case "macro_invocation":
-      return void x.visit(pattern);
-    case "tuple_pattern":
-      return pattern.children.forEach((part) =>
-        bindPattern(part, itemOf(pattern, part, value, x), x)
-      );
-    case "slice_pattern":
-      return pattern.children.forEach((part) => bindPattern(part, associated(value, "Item", x), x));
-    case "tuple_struct_pattern":
-    case "struct_pattern": {
-      const [name, ...parts] = pattern.children;
-      const variant = (name.get("name") ?? name).text;
-      const path = name.type === "identifier" ? x.identifier(name) : pathOf(name, x);
-      // Without the value's type, the pattern's own path still tells the field's.
-      const owner = x.expr.instance(name.get("path") ? x.expr.table.a[path] : UNKNOWN);
-      for (const part of parts) {
-        const key = part.type === "field_pattern"
-          ? part.get("name")?.text
-          : positionOf(pattern, part);
-        const field = [
-          x.expr.member(value, `${variant}.${key}`),
-          owner && x.expr.member(owner, `${variant}.${key}`),
-        ]
-          .reduceRight(
-            (rest, one) => x.expr.otherwise(one, rest),
-            x.expr.member(x.expr.instance(path), `${key}`),
-          );
-        bindPattern(
-          part.type === "field_pattern" ? part.get("pattern") ?? part.get("name") : part,
-          field,
-          x,
-        );
-      }
-      return;
-    }
-    default:
-      for (const part of pattern.children) bindPattern(part, value, x);
-  }
-}
-
-function itemOf(pattern: Node, part: Node, tuple: Expr, x: Extractor): Expr {
-  return x.expr.item(tuple, positionOf(pattern, part));
-}
-
-/** `_` has no node, so positions are counted from the commas between the parts. */
-function positionOf(pattern: Node, part: Node): number {
-  let position = 0;
-  let at = pattern.start;
-  for (const child of pattern.children) {
-    position += pattern.source.slice(at, child.start).split(",").length - 1;
-    if (child === part) break;
-    at = child.end;
-  }
-  return position;
 }

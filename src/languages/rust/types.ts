@@ -1,6 +1,7 @@
-/** Rust paths, types and generics. References and raw pointers are the type that they point to. */
+/** Rust paths, types and generics. A reference is the type that it refers to. */
 import { type Expr, NOTHING, UNKNOWN } from "../../extraction/expressions.ts";
 import type { Extractor } from "../../extraction/extractor.ts";
+import { Op } from "../../extraction/facts.ts";
 import type { Node } from "../../extraction/syntax.ts";
 
 /** Traits that have no methods, and so tell nothing as a bound. */
@@ -51,12 +52,13 @@ export function typeOf(node: Node | undefined, x: Extractor): Expr {
     case "primitive_type":
       return x.expr.builtin(node.text === "str" ? "String" : "Number");
     case "reference_type":
-    case "pointer_type":
     case "abstract_type":
     case "dynamic_type":
     case "bracketed_type":
     case "higher_ranked_trait_bound":
       return typeOf(node.last, x);
+    case "pointer_type":
+      return x.expr.builtin("pointer", typeOf(node.last, x));
     case "qualified_type":
       return x.expr.otherwise(typeOf(node.first, x), typeOf(node.last, x));
     case "bounded_type":
@@ -78,6 +80,34 @@ export function typeOf(node: Node | undefined, x: Extractor): Expr {
       return NOTHING;
     default:
       return UNKNOWN;
+  }
+}
+
+/** A type in which the `_` of a collection, as in `Vec<_>`, is the item of `source`. */
+export function withItem(type: Node, source: Expr, x: Extractor): Expr {
+  return /\b(Vec|VecDeque|\w+Set)<_>$/.test(type.text)
+    ? x.expr.instance(x.expr.apply(pathOf(type.first, x), [associated(source, "Item", x)]))
+    : typeOf(type, x);
+}
+
+export function associated(value: Expr, name: string, x: Extractor): Expr {
+  return value && x.expr.instance(x.expr.member(value, name));
+}
+
+/** The name of a type or trait, without its path and arguments. */
+export function lastName(type: Node | undefined): string {
+  return type?.text.split("<", 1)[0].match(/\w+/g)?.at(-1) ?? "";
+}
+
+/** Applies a method's `where` clause to the type parameters of the `impl` around it. */
+export function boundOuterGenerics(node: Node, x: Extractor): void {
+  const { op, b } = x.expr.table;
+  for (const predicate of node.find("where_clause")?.children ?? []) {
+    const name = predicate.first?.text ?? "";
+    const outer = x.locals.find(name)?.value ?? UNKNOWN;
+    if (op[outer] !== Op.Variable || x.locals.findHere(name)) continue;
+    const bounds = [b[outer], boundOf(predicate.items("bounds"), x)].filter(Boolean);
+    x.locals.declare(name, x.expr.variable(name, x.expr.anyOf(bounds)));
   }
 }
 
