@@ -94,10 +94,9 @@ export function readHead(head: Node | undefined, x: Extractor): void {
     const type = declaredType(typeOf(parameter.get("type"), x), declarator, x);
     const fallback = parameter.get("default_value");
     x.visit(fallback);
-    x.parameter(
-      type,
-      parameter.type.startsWith("variadic") ? "variadic" : fallback ? "optional" : "required",
-    );
+    // A pack takes anything, so it must not count as a better fit than a parameter with a type.
+    if (parameter.type.startsWith("variadic")) x.parameter(UNKNOWN, "variadic");
+    else x.parameter(type, fallback ? "optional" : "required");
     declareTyped(
       x,
       declarator.name ?? (parameter.type === "identifier" ? parameter : undefined),

@@ -9,7 +9,7 @@ struct _ushort : _int {};
 struct _double : _int {};
 struct _float : _double {};
 struct wchar_t {};
-struct c_string { char operator[](int i); char operator*(); };
+struct _text { char operator[](int i); char operator*(); };
 struct _bool : _int {};
 struct _char : _int {};
 struct string {
@@ -18,6 +18,10 @@ struct string {
   char operator[](int i);
 };
 struct string_view { string_view(const char* text); string_view(string text); const char* data(); size_t size(); };
+struct istream {}; struct ostream {}; struct iostream : istream, ostream {};
+struct ifstream : istream {}; struct ofstream : ostream {}; struct fstream : iostream {};
+struct istringstream : istream {}; struct ostringstream : ostream { string str(); };
+struct stringstream : iostream { string str(); };
 template <class T> struct unique_ptr { T* operator->(); T& operator*(); T* get(); T* release(); T& operator[](int i); };
 template <class T> struct shared_ptr : unique_ptr<T> {};
 template <class T> struct weak_ptr { shared_ptr<T> lock(); };

@@ -245,8 +245,7 @@ function repairInvocation(tokens: Tokens, macro: number, end: number): void {
     !MACRO.test(tokens.text(name)) && !declares(tokens, end + 1) &&
     (startsBody(tokens, name) || isPointer(after) ||
       isUnindented && !tokens.gapAfter(end).includes("\n"));
-  const wrapsDeclaration = isLeading && SPECIFIERS.has(args[0]) && tokens.text(end - 1) === ")";
-  if (wrapsType || wrapsDeclaration) {
+  if (wrapsType || isLeading && wrapsHead(tokens, macro, end)) {
     // `PUBLIC(char *) f()`, `UNUSED(static int f()) {`
     tokens.erase(macro, macro + 1);
     tokens.erase(end);
@@ -263,6 +262,15 @@ function repairInvocation(tokens: Tokens, macro: number, end: number): void {
     if (isStatement) tokens.terminate(end);
     else if (isWord(after) || before !== "{") tokens.erase(macro, end);
   }
+}
+
+/** Whether a macro's argument is the head of a function, such as `int *f(void)`. */
+function wrapsHead(tokens: Tokens, macro: number, end: number): boolean {
+  const open = tokens.text(end - 1) === ")" ? tokens.partner(end - 1) : undefined;
+  if (open === undefined || open - macro > MAX_LOOKAHEAD) return false;
+  const head = tokens.texts.slice(macro + 2, open);
+  return [TYPES, TAGS, SPECIFIERS].some((set) => set.has(head[0])) && isName(head.at(-1)!) &&
+    head.every((text) => isWord(text) || isPointer(text));
 }
 
 function argumentsOf(tokens: Tokens, name: number): string[] {

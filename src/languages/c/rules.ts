@@ -122,7 +122,7 @@ export const expressionRules: Rules = {
   ...each("null nullptr", nothing),
   ...each(
     "string_literal concatenated_string raw_string_literal",
-    (node, x) => x.expr.builtin(node.source[node.start] === "L" ? "wchar_t" : "c_string"),
+    (node, x) => x.expr.builtin(node.source[node.start] === "L" ? "wchar_t" : "_text"),
   ),
   char_literal: (node, x) => x.expr.builtin(node.source[node.start] === "L" ? "wchar_t" : "_char"),
   number_literal: ({ text }, x) => {

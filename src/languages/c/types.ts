@@ -59,7 +59,7 @@ export function declaredType(base: Expr, declarator: Declarator, x: Extractor): 
 
 /** A pointer is what it points to, except that overloads must tell text from a character. */
 export function typeThrough(isPointer: boolean, base: Expr, x: Extractor): Expr {
-  return isPointer && base === x.expr.builtin("_char") ? x.expr.builtin("c_string") : base;
+  return isPointer && base === x.expr.builtin("_char") ? x.expr.builtin("_text") : base;
 }
 
 export function typeOf(node: Node | undefined, x: Extractor): Expr {
