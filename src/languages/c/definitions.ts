@@ -140,6 +140,9 @@ export const definitionRules: Rules = {
 
 /** Enters the namespace that a macro opens, or stays in this one if no file says which that is. */
 function enterMacroNamespace(macro: string, x: Extractor): void {
+  // `X_BEGIN_DETAIL_NAMESPACE` inside a namespace opens a part of that one.
+  const part = /_(?:BEGIN|NAMESPACE)_([A-Z]+)_(?:NAMESPACE|BEGIN)$/.exec(macro)?.[1];
+  if (part && part !== "INLINE" && x.scope) return x.enterNamespace(part.toLowerCase());
   const { expr } = x;
   const namespace = expr.otherwise(expr.instance(expr.name(macro)), expr.owner(x.scope));
   x.enter(x.newScope(ScopeKind.Extension, namespace));

@@ -47,6 +47,7 @@ export function repair(source: string): string {
     else if (text === ";" || text === "{") inTemplateHead = false;
     else if (TAGS.has(text)) repairTypeArgument(tokens, token);
     else if (text === "va_arg") repairVaArg(tokens, token);
+    else if (text === "operator") repairConversionOperator(tokens, token);
     else if (text === "*") repairMemberPointer(tokens, token);
     else if (text === "unsigned") repairConversion(tokens, token);
     else if (!isName(text)) continue;
@@ -63,7 +64,8 @@ export function repair(source: string): string {
 /** `container_of(p, struct node, link)`. */
 function repairTypeArgument(tokens: Tokens, tag: number): void {
   if (
-    tokens.text(tag - 1) === "," && tokens.text(tag + 2) === "," && tokens.text(tag) !== "class"
+    /^[,(]$/.test(tokens.text(tag - 1)) && tokens.text(tag + 2) === "," &&
+    tokens.text(tag) !== "class"
   ) {
     tokens.erase(tag);
   }
@@ -90,6 +92,14 @@ function repairMemberPointer(tokens: Tokens, star: number): void {
   if (before === "->") tokens.erase(star - 1);
   else if (before === "::" && isName(tokens.text(star - 2)) && tokens.text(star - 3) !== "::") {
     tokens.erase(star - 2, star - 1);
+  }
+}
+
+/** In `inline T::operator bool()`, the grammar takes `T` for the result type. */
+function repairConversionOperator(tokens: Tokens, keyword: number): void {
+  const specifier = tokens.previous(keyword - 2);
+  if (tokens.text(keyword - 1) === "::" && SPECIFIERS.has(tokens.text(specifier))) {
+    tokens.erase(specifier);
   }
 }
 
@@ -146,8 +156,8 @@ function repairMacro(tokens: Tokens, macro: number, inTemplateHead: boolean): vo
   const end = tokens.endOfCall(macro);
   const [before, after] = [tokens.text(tokens.previous(macro)), tokens.text(end + 1)];
   if (before === "if") return tokens.erase(macro);
-  if (end > macro && after === "{" && /(^|_)IF(_|$)/.test(tokens.text(macro))) {
-    return tokens.replace(macro, "if");
+  if (after === "{" && /(^|_)IF_\w\w/.test(tokens.text(macro))) {
+    return tokens.replace(macro, end > macro ? "if" : "if(1)");
   }
   if (end === macro && isString(after) || endsText(before)) return tokens.erase(macro, end);
   // `template <class T, ENABLE_IF(…)>`
@@ -160,7 +170,7 @@ function repairMacro(tokens: Tokens, macro: number, inTemplateHead: boolean): vo
     return tokens.erase(macro, end);
   }
   const leads = startsStatement(before) || SPECIFIERS.has(before) || QUALIFIERS.has(before) ||
-    /^[(,>]$/.test(before) || isString(before);
+    /^[(,>\]]$/.test(before) || isString(before);
   if (!leads) return;
   if (end > macro) repairInvocation(tokens, macro, end);
   else if (isPrefix(tokens, macro)) tokens.erase(macro);
