@@ -8,9 +8,10 @@ export const LITERAL = String
   .raw`\/\/.*|\/\*[^]*?(?:\*\/|$(?![^]))|\b(?:u8|[uUL])?R"(?<fence>[^\s()\\"]{0,16})\([^]*?(?:\)\k<fence>"|$(?![^]))|"(?:\\\n|\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n]){1,8}'`;
 
 const TOKEN = new RegExp(
-  String.raw`${LITERAL}|(?:u8|[uUL])(?=["'])|\d[\w.']*|[\w$]+|#.*(?:(?<=\\)\n.*)*|::|->|&&|\S`,
-  "g",
+  String.raw`${LITERAL}|(?:u8|[uUL])(?=["'])|\d[\w.']*|[\w$]+|#.*(?:(?<=\\)\n.*)*|::|->|&&|[^]`,
+  "y",
 );
+const SPACE = 32;
 
 /** A file's tokens without comments and directives. Erased tokens are skipped from then on. */
 export class Tokens {
@@ -19,30 +20,32 @@ export class Tokens {
   #starts: number[] = [];
   #ends: number[] = [];
   /** By parenthesis: the one that matches it. */
-  #partners = new Map<number, number>();
-  #next: Int32Array;
-  #previous: Int32Array;
+  #partners: (number | undefined)[] = [];
+  /** By token: its neighbour beyond what was erased, where something was. */
+  #next = new Map<number, number>();
+  #previous = new Map<number, number>();
   /** By offset: the text to write over the source. */
   #edits = new Map<number, string>();
 
   constructor(source: string) {
     this.#source = source;
     const open: number[] = [];
-    TOKEN.lastIndex = 0;
-    for (let match; (match = TOKEN.exec(source));) {
-      const text = match[0];
-      if (text[0] === "#" || text[0] === "/" && text.length > 1) continue;
+    // `test` with `lastIndex` makes no match objects, of which there would be one for every token.
+    for (let start = 0, end = 0; end < source.length;) {
+      for (start = end; source.charCodeAt(start) <= SPACE;) start++;
+      TOKEN.lastIndex = start;
+      if (!TOKEN.test(source)) break;
+      end = TOKEN.lastIndex;
+      if (source[start] === "#" || source[start] === "/" && end - start > 1) continue;
+      const text = source.slice(start, end);
       const token = this.texts.push(text) - 1;
-      this.#starts.push(match.index);
-      this.#ends.push(TOKEN.lastIndex);
-      if (text === "(") open.push(token);
-      else if (text === ")" && open.length) {
-        const partner = open.pop()!;
-        this.#partners.set(token, partner).set(partner, token);
-      }
+      this.#starts.push(start);
+      this.#ends.push(end);
+      const partner = text === ")" ? open.pop() : undefined;
+      this.#partners.push(partner);
+      if (partner !== undefined) this.#partners[partner] = token;
+      else if (text === "(") open.push(token);
     }
-    this.#next = new Int32Array(this.texts.length).map((_, token) => token + 1);
-    this.#previous = this.#next.map((next) => next - 2);
   }
 
   /** Empty before the first token and after the last. */
@@ -51,15 +54,15 @@ export class Tokens {
   }
 
   next(token: number): number {
-    return this.#next[token] ?? token;
+    return this.#next.get(token) ?? token + 1;
   }
 
   previous(token: number): number {
-    return this.#previous[token] ?? token;
+    return this.#previous.get(token) ?? token - 1;
   }
 
   partner(parenthesis: number): number | undefined {
-    return this.#partners.get(parenthesis);
+    return this.#partners[parenthesis];
   }
 
   /** The last token of `name` or `name(…)`. */
@@ -75,8 +78,8 @@ export class Tokens {
   erase(first: number, last: number = first): void {
     const [before, after] = [this.previous(first), this.next(last)];
     for (let token = first; token <= last; token = this.next(token)) this.replace(token, "");
-    this.#next[before] = after;
-    this.#previous[after] = before;
+    this.#next.set(before, after);
+    this.#previous.set(after, before);
   }
 
   /** `text` must not be longer than the token. */
