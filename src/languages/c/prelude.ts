@@ -11,7 +11,7 @@ struct _float : _double {};
 struct wchar_t {};
 struct _text { char operator[](int i); char operator*(); };
 struct _bool : _int {};
-struct _char : _int {};
+struct _char : _int { char* _pointer; };
 struct string {
   string(const char* text);
   const char* c_str(); const char* data(); size_t size(); size_t length(); string substr(...);

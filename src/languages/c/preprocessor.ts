@@ -64,6 +64,12 @@ export function defineMacros({ source }: Node, x: Extractor): void {
       { node: span(index, whole.length), name, kind, visibility: Visibility.Included },
       () => readMacroBody(span(bodyStart, text.length), own, x),
     );
+    if (!parameters && text.trim() === "char") {
+      x.bind(label, x.expr.typeOf(x.expr.builtin("_char")), {
+        roles: Role.Type,
+        visibility: Visibility.Included,
+      });
+    }
     if (!parameters && label.includes("BEGIN")) bindOpenedNamespace(label, text, x);
   }
 }

@@ -156,7 +156,10 @@ function repairMacro(tokens: Tokens, macro: number, inTemplateHead: boolean): vo
   const end = tokens.endOfCall(macro);
   const [before, after] = [tokens.text(tokens.previous(macro)), tokens.text(end + 1)];
   if (before === "if") return tokens.erase(macro);
-  if (after === "{" && /(^|_)IF_\w\w/.test(tokens.text(macro))) {
+  if (
+    after === "{" && (startsStatement(before) || before === "else") &&
+    /(^|_)IF_\w\w/.test(tokens.text(macro))
+  ) {
     return tokens.replace(macro, end > macro ? "if" : "if(1)");
   }
   if (end === macro && isString(after) || endsText(before)) return tokens.erase(macro, end);
@@ -310,15 +313,22 @@ function declares(tokens: Tokens, start: number): boolean {
     SPECIFIERS.has(text) || QUALIFIERS.has(text) || MACRO.test(text) && ATTRIBUTE.test(text);
   let at = start;
   while (at < limit && isModifier(tokens.text(at))) at = tokens.endOfCall(at) + 1;
+  if (MACRO.test(tokens.text(at)) && TYPES.has(tokens.text(at + 1))) at++;
   if (TYPES.has(tokens.text(at)) || TAGS.has(tokens.text(at))) return !isDeclared(tokens, at);
   if (/^(explicit|virtual|decltype|template)$/.test(tokens.text(start))) return true;
   if (tokens.text(at) === "::") at++;
   for (; at < limit && isName(tokens.text(at)); at++) {
-    at++;
+    const type = tokens.text(at++);
     for (let depth = 0; at < limit && (depth > 0 || tokens.text(at) === "<"); at++) {
       depth += Number(tokens.text(at) === "<") - Number(tokens.text(at) === ">");
     }
-    if (tokens.text(at) === "::") continue;
+    if (tokens.text(at) === "::") {
+      // Constructors, destructors and conversions have no result type.
+      const [member, next] = [tokens.text(at + 1), tokens.text(at + 2)];
+      if (member === "~" || member === type && next === "(") return true;
+      if (member === "operator") return isWord(next) && next !== "new" && next !== "delete";
+      continue;
+    }
     while (at < limit && (isPointer(tokens.text(at)) || isModifier(tokens.text(at)))) at++;
     const name = tokens.text(at);
     return name === "operator" ||

@@ -80,7 +80,10 @@ export const expressionRules: Rules = {
       return templateArguments(callee, x)[0] ?? UNKNOWN;
     }
     if (callee.type === "primitive_type") return x.visitChildren(node.last) ?? typeOf(callee, x);
-    return x.call(x.visit(callee), callee, args);
+    const result = x.call(x.visit(callee), callee, args);
+    // `TEXT("a")` only chooses the width of the characters.
+    const isText = args[0]?.type === "string_literal" && /(^|_)(T|TEXT|STR)$/.test(callee.text);
+    return isText ? x.expr.builtin("_text") : result;
   },
   new_expression: (node, x) => {
     const type = node.get("type");

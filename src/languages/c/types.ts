@@ -1,6 +1,7 @@
 /** C and C++ names, types and declarators. Pointers, references and arrays are what they hold. */
 import { type Expr, NOTHING, UNKNOWN } from "../../extraction/expressions.ts";
 import type { Extractor } from "../../extraction/extractor.ts";
+import { Op } from "../../extraction/facts.ts";
 import type { Node } from "../../extraction/syntax.ts";
 import { innermost } from "./placement.ts";
 import { defineRecord } from "./records.ts";
@@ -59,7 +60,14 @@ export function declaredType(base: Expr, declarator: Declarator, x: Extractor): 
 
 /** A pointer is what it points to, except that overloads must tell text from a character. */
 export function typeThrough(isPointer: boolean, base: Expr, x: Extractor): Expr {
-  return isPointer && base === x.expr.builtin("_char") ? x.expr.builtin("_text") : base;
+  if (!isPointer || x.language.name === "c") return base;
+  if (base === x.expr.builtin("_char")) return x.expr.builtin("_text");
+  // Only an alias that is named for a character is worth the question.
+  const { op, a, b } = x.expr.table;
+  const head = x.expr.head(base);
+  const name = op[head] === Op.Name ? a[head] : op[head] === Op.Path ? b[head] : 0;
+  const mayBeCharacter = /char/i.test(x.strings.all[name]);
+  return mayBeCharacter ? x.expr.otherwise(x.expr.member(base, "_pointer"), base) : base;
 }
 
 export function typeOf(node: Node | undefined, x: Extractor): Expr {
