@@ -80,8 +80,9 @@ export function defineMacroBody(
       },
       () => x.visitChildren(body),
     );
-  if (qualifier && /_[FP]$|^TYPED/.test(macro.text)) x.extend(x.expr.name(qualifier), define);
-  else define();
+  if (qualifier && /_[FP]$|^TYPED|FIXTURE/.test(macro.text)) {
+    x.extend(x.expr.name(qualifier), define);
+  } else define();
 }
 
 /** Reads the parameters of the current function or lambda, and a result type that follows them. */
