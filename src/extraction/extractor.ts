@@ -85,7 +85,7 @@ export class Extractor {
   readonly regions: Region[] = [];
   /** The offsets of syntax that was not understood. */
   readonly errors: number[] = [];
-  /** Spans of the text that only an unusual configuration compiles. */
+  /** Spans of the text that only an unusual configuration compiles, apart and in order. */
   inactive: readonly { start: number; end: number }[] = [];
   /** The symbol that holds the code being read. */
   symbol = 0;
@@ -273,7 +273,13 @@ export class Extractor {
   // Calls
 
   /** A call of `callee`, whose name is at `node` unless an earlier use recorded a better place. */
-  call(callee: Expr, node: Node, args: readonly Node[], op: number = Op.Call): Expr {
+  call(
+    callee: Expr,
+    node: Node,
+    args: readonly Node[],
+    op: number = Op.Call,
+    isReadOnly = false,
+  ): Expr {
     const site = this.sites.claim(callee, node);
     const { expr, language: { deferredArguments } } = this;
     const deferred: number[] = [];
@@ -289,7 +295,7 @@ export class Extractor {
         values[position] = this.visit(args[position], expr.make(Op.Expected, outline, position));
       }
     }
-    return this.sites.called(site, expr.make(op, callee, expr.list(values)));
+    return this.sites.called(site, expr.make(op, callee, expr.list(values), Number(isReadOnly)));
   }
 
   construct(type: Expr, node: Node, args: readonly Node[]): Expr {
@@ -445,9 +451,7 @@ export class Extractor {
     const startLine = lines.lineAt(start);
     const line = lines.lineAt(name.start);
     const comment = this.#comments.above(startLine);
-    const inactive = this.inactive.some((span) =>
-      span.start <= name.start && name.start < span.end
-    );
+    const inactive = covers(this.inactive, name.start);
     const signatureStart = Math.max(lines.start(line), name.start - MAX_SIGNATURE_CHARS);
     const signatureEnd = Math.min(lines.start(line + 1), name.start + MAX_SIGNATURE_CHARS);
     const doc = definition.doc ?? comment?.text;
@@ -469,6 +473,16 @@ export class Extractor {
       scope: 0,
     });
   }
+}
+
+function covers(spans: Extractor["inactive"], offset: number): boolean {
+  let [low, high] = [0, spans.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (spans[middle].end <= offset) low = middle + 1;
+    else high = middle;
+  }
+  return low < spans.length && spans[low].start <= offset;
 }
 
 /** Starts the symbols of a file with the module that stands for all of it. */

@@ -116,6 +116,8 @@ export const Flag = {
   Hidden: 1024,
   /** A wildcard in a type whose members come before the type's own. */
   Prepended: 2048,
+  /** A method for receivers that it may not change, which can overload one for other receivers. */
+  ReadOnly: 4096,
 } as const;
 
 /** The uses that a name is looked up for. Many languages keep these apart. */
@@ -186,7 +188,7 @@ export const Op = {
   Super: 12,
   /** value, name: a local variable. */
   Local: 13,
-  /** callee, arguments. */
+  /** callee, arguments, 1 if the receiver may not be changed. */
   Call: 14,
   /** type, arguments. */
   New: 15,

@@ -84,7 +84,10 @@ export function flattenConditionals(text: string, x: Extractor, isDefined: IsDef
       continue;
     }
     open.pop();
-    const isSplit = group.some(({ shape }) => !standsAlone(shape, group.length === 1));
+    // After `=>` each branch looks whole, but only one can be the body.
+    const isBody = group.length > 1 &&
+      /=>\s*#[^\n]*$/.test(text.slice(Math.max(0, group[0].start - 200), group[0].start));
+    const isSplit = isBody || group.some(({ shape }) => !standsAlone(shape, group.length === 1));
     const kept = isSplit ? group.find(({ odds }) => odds > Odds.Never) : undefined;
     for (const branch of group) {
       if (isSplit && branch !== kept) {

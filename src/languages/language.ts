@@ -74,6 +74,8 @@ export interface Family {
   embedding?: boolean;
   /** Importing a file shows its `Visibility.Included` names, and those of the files it imports. */
   includes?: boolean;
+  /** Functions that the system supplies, and that a repository defines only where one is missing. */
+  systemFunctions?: ReadonlySet<string>;
   /** A name that nothing binds may still be defined in another file. */
   looseGlobals?: boolean;
   /** Calling a type constructs it. Otherwise that is a conversion. */

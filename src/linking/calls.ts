@@ -105,10 +105,10 @@ function collectDeclared(search: Search, found: Declared, depth: number): void {
 }
 
 function choose({ unit, call }: Search, reached: Declared): Callee & { kind: "function" } {
-  const pick = (from: Declared) =>
-    chooseFunction(from, (binding) => argumentsOf(unit, call, binding, from), unit);
-  const choice = pick(reached);
   const { op, a, c } = unit.facts.exprs;
+  const pick = (from: Declared) =>
+    chooseFunction(from, (binding) => argumentsOf(unit, call, binding, from), unit, c[call] === 1);
+  const choice = pick(reached);
   const callee = op[a[call]] === Op.Apply ? a[a[call]] : a[call];
   if (choice.mismatched && reached.receiver && op[callee] === Op.Member) {
     // No method of the type takes these arguments, but an extension method may.
@@ -282,7 +282,11 @@ export function expectedArgument(unit: Unit, call: Expr, position: number): Valu
     );
     const parameter = parameters[index] ??
       (arityOf(signature).variadic ? parameters.at(-1) : undefined);
-    if (parameter) return substitute(parameter, inferred(unit, call, callee, parameter));
+    if (!parameter) continue;
+    // In `F: Fn(T)` it is the bound that tells a lambda's parameters; `F` is only the lambda itself.
+    const bound = optionsOf(concrete(parameter)).find(({ kind }) => kind === "function");
+    const wanted = parameter.kind === "variable" && bound ? bound : parameter;
+    return substitute(wanted, inferred(unit, call, callee, wanted));
   }
   return UNKNOWN;
 }

@@ -254,7 +254,12 @@ function fitConverted(parameter: ObjectValue, argument: Value): number {
       if (!first || !takes(binding, 1) || first.kind !== "object") return false;
       return first.space !== space && ancestorAs(argument, first.space) !== undefined;
     };
-    if (space.table.names.get(Special.Constructor)?.some(accepts)) return FIT.null;
+    const takesAnything = (binding: Binding) =>
+      takes(binding, 1) && binding.typeParameters.length > 0 &&
+      parametersOf(binding)[0]?.kind === "variable";
+    const constructors = space.table.names.get(Special.Constructor) ?? [];
+    if (constructors.some(accepts)) return FIT.null;
+    if (constructors.some(takesAnything)) return FIT.possible - 1;
     return space.isOutside ? MISMATCH / 2 : MISMATCH;
   }
   if (argument.kind !== "object" || !isStrict(space.program)) return MISMATCH;

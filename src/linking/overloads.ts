@@ -2,6 +2,7 @@
 import { Flag, ScopeKind } from "../extraction/facts.ts";
 import { isStrict } from "./fit.ts";
 import { type Arguments, bestMatches, match, mayBeat } from "./matches.ts";
+import { includes } from "./names.ts";
 import { highest, preferred } from "./preference.ts";
 import type { Binding, Unit } from "./program.ts";
 import { bodiesOf, sameParameters, takes } from "./signatures.ts";
@@ -24,6 +25,7 @@ export function chooseFunction(
   reached: Declared,
   argumentsFor: (binding: Binding) => Arguments | undefined,
   caller: Unit,
+  isReadOnly: boolean,
 ): Choice {
   const { program } = caller;
   const all = reached.bindings;
@@ -36,6 +38,8 @@ export function chooseFunction(
     });
     mismatched = counted.length === 0;
     if (!mismatched) best = counted;
+    // An overload in a header that the caller does not include takes no part.
+    if (program.family.includes) best = highest(best, ({ unit }) => Number(includes(caller, unit)));
   }
   let contenders: readonly Binding[] = [];
   // Even a lone method gives way to an extension method if the arguments do not suit it.
@@ -44,6 +48,7 @@ export function chooseFunction(
     const winners = bestMatches(matches, program);
     mismatched ||= !winners[0].applies;
     best = withoutOverridden(winners.map(({ binding }) => binding));
+    best = highest(best, ({ flags }) => Number(Boolean(flags & Flag.ReadOnly) === isReadOnly));
     if (isStrict(program)) {
       const open = matches.filter((other) => mayBeat(other, winners[0]));
       contenders = [...best, ...open.map(({ binding }) => binding)];

@@ -6,7 +6,8 @@ import type { Binding, Unit } from "./program.ts";
 
 /** A file or folder that is named for a platform other than Linux. */
 export const OTHER_PLATFORM =
-  /(^|[/_-])(win(32|64|dows)?|darwin|macos|osx|\w*bsd|kqueue|solaris|plan9|wasm|wasi)[/._-]/i;
+  /(^|[/_-])(win(32|64|dows)?|darwin|macos|osx|\w*bsd|kqueue|solaris|sunos|aix|ibmi|os390|zos|haiku|hurd|qnx|cygwin|msdos|plan9|wasm|wasi)[/._-]/i;
+const LINUX = /(^|[/_-])(linux|epoll)[/._-]/i;
 
 /** A folder of files that tests read, which may be copies of the sources. */
 const TEST_DATA = /(^|\/)(tests?\/resources|src\/test\/(?!java\/)[^/]+|testdata|fixtures)\//i;
@@ -22,6 +23,7 @@ export function preferred(bindings: readonly Binding[], user: Unit): readonly Bi
     ({ unit }) => !TEST_DATA.test(unit.path) || TEST_DATA.test(user.path),
     ({ unit }) => !OTHER_PLATFORM.test(unit.path),
     (binding) => sharesDeclaration(binding, user),
+    ({ unit }) => unit.program.family.includes === true && LINUX.test(unit.path),
     ({ unit }) => sharedDepth(unit.path, user.path),
     ({ flags }) => !(flags & Flag.Test),
   ];

@@ -59,7 +59,8 @@ export function takes(binding: Binding, argumentCount: number): boolean {
 export function bodiesOf(signature: Binding, all: readonly Binding[]): readonly Binding[] {
   if (!(signature.flags & Flag.Declaration)) return [signature];
   const siblings = all.filter((other) =>
-    other.category === "function" && other.scope.space === signature.scope.space
+    other.category === "function" && other.scope.space === signature.scope.space &&
+    (other.flags & Flag.ReadOnly) === (signature.flags & Flag.ReadOnly)
   );
   let bodies = siblings.filter((other) => !(other.flags & Flag.Declaration));
   if (signature.unit.program.family.overloads) {

@@ -4,6 +4,7 @@ import { Flag, Op, Role, SiteKind } from "../extraction/facts.ts";
 import { type Edge, type EdgeKind, NO_TARGET, type Outcome, SUPER } from "../graph/edges.ts";
 import { type Callee, calleesOf, leavesRepository } from "./calls.ts";
 import { evaluate, narrow } from "./evaluate.ts";
+import { includes } from "./names.ts";
 import { OTHER_PLATFORM, preferred } from "./preference.ts";
 import type { Binding, Unit } from "./program.ts";
 import { bodiesOf } from "./signatures.ts";
@@ -89,7 +90,7 @@ function calleeLeads(
       const sure = isIndirect ? "inferred" : confidenceOf(unit, expr, callee.reached);
       const guesses = rivals.filter((rival) => !rival.unit.isPrelude);
       return [
-        leadTo(target, tied || isDoubtful(target) ? "guess" : sure),
+        leadTo(target, tied || isDoubtful(target, unit) ? "guess" : sure),
         ...guesses.map((one) => leadTo(one, "guess")),
       ];
     }
@@ -97,7 +98,7 @@ function calleeLeads(
       return [
         leadTo(
           callee.binding,
-          isDoubtful(callee.binding) ? "guess" : confidenceOf(unit, expr, callee.reached),
+          isDoubtful(callee.binding, unit) ? "guess" : confidenceOf(unit, expr, callee.reached),
         ),
       ];
     case "constructor": {
@@ -118,15 +119,19 @@ function calleeLeads(
   }
 }
 
-/** A macro for another platform, or a prototype with no body, usually stands for a library's function. */
-function isDoubtful({ unit, kind, flags }: Binding): boolean {
-  if (!unit.program.family.includes) return false;
-  const isMacro = kind === "macro" || kind === "constant";
-  return Boolean(
-    isMacro
-      ? flags & Flag.Inactive || OTHER_PLATFORM.test(unit.path)
-      : kind === "function" && flags & Flag.Declaration,
-  );
+/** Whether a definition may only stand in for a library's function, which is what `caller` gets. */
+function isDoubtful(target: Binding, caller: Unit): boolean {
+  const { unit, kind, flags, name, scope } = target;
+  const { family } = unit.program;
+  if (!family.includes) return false;
+  const isElsewhere = OTHER_PLATFORM.test(unit.path) && !OTHER_PLATFORM.test(caller.path);
+  const isUnusual = Boolean(flags & Flag.Inactive) || isElsewhere;
+  // A macro in capitals imitates no function.
+  if (kind === "macro" || kind === "constant") return isUnusual && /[a-z]/.test(name);
+  if (kind !== "function") return false;
+  if (flags & Flag.Declaration) return true;
+  if (!family.systemFunctions?.has(name) || scope.space !== unit.program.global) return false;
+  return isUnusual || !scope.space.table.names.get(name)?.some((one) => includes(caller, one.unit));
 }
 
 function referenceLeads(unit: Unit, expr: Expr): Lead[] {

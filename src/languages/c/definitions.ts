@@ -5,6 +5,7 @@ import { Flag, ScopeKind, Special, Visibility } from "../../extraction/facts.ts"
 import { Node } from "../../extraction/syntax.ts";
 import { declareTyped, each } from "../common.ts";
 import type { Rules } from "../language.ts";
+import { markConstLocal } from "./constness.ts";
 import { defineFunction, defineMacroBody, readHead } from "./functions.ts";
 import {
   atQualifier,
@@ -192,6 +193,7 @@ function declare(node: Node, x: Extractor): void {
       const isPrototype = declarator.function &&
         (x.language.name === "c" || /^extern\b/.test(node.text));
       if (!isPrototype) declareLocal(name, read(), x);
+      markConstLocal(node, name, x);
       continue;
     }
     const isExtern = node.findAll("storage_class_specifier").some(({ text }) => text === "extern");

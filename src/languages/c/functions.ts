@@ -4,6 +4,7 @@ import type { Extractor } from "../../extraction/extractor.ts";
 import { Flag, Special } from "../../extraction/facts.ts";
 import type { Node } from "../../extraction/syntax.ts";
 import { declareTyped } from "../common.ts";
+import { hasConst, markConstLocal, markConstMethod } from "./constness.ts";
 import { atQualifier, innermost, linkage, readTemplate, templates } from "./placement.ts";
 import { type Declarator, declaratorOf, declaredType, typeOf, typeThrough } from "./types.ts";
 
@@ -32,8 +33,10 @@ export function defineFunction(node: Node, declarator: Declarator, x: Extractor)
       start: templates.get(node)?.start,
       kind: isConstructor ? "constructor" : x.inType ? "method" : "function",
       key: isConstructor ? Special.Constructor : label === "operator()" ? Special.Call : undefined,
-      flags: flags | (body || isPure ? 0 : Flag.Declaration) | (label === "main" ? Flag.Entry : 0),
+      flags: flags | (hasConst(head) ? Flag.ReadOnly : 0) |
+        (body || isPure ? 0 : Flag.Declaration) | (label === "main" ? Flag.Entry : 0),
     }, (signature) => {
+      markConstMethod(head, signature);
       readTemplate(node, x);
       if (node.get("type")?.type !== "placeholder_type_specifier") signature.result = result;
       readHead(head, x);
@@ -103,6 +106,7 @@ export function readHead(head: Node | undefined, x: Extractor): void {
       declarator.name ?? (parameter.type === "identifier" ? parameter : undefined),
       type,
     );
+    markConstLocal(parameter, declarator.name, x);
   }
   if (list?.text.endsWith("...)")) x.parameter(UNKNOWN, "variadic");
   const trailing = head?.find("trailing_return_type");

@@ -6,6 +6,7 @@ import { definitionRules, readDeclarations } from "./definitions.ts";
 import { PRELUDE } from "./prelude.ts";
 import { defineMacros, preprocess, preprocessorRules } from "./preprocessor.ts";
 import { expressionRules } from "./rules.ts";
+import { SYSTEM_FUNCTIONS } from "./system.ts";
 
 const family: Family = {
   name: "c",
@@ -16,6 +17,7 @@ const family: Family = {
   overloads: true,
   implicitConversions: true,
   includes: true,
+  systemFunctions: SYSTEM_FUNCTIONS,
   argumentLookup: true,
   callableTypes: true,
 };

@@ -17,6 +17,7 @@ import {
   ternary,
 } from "../common.ts";
 import type { Rules } from "../language.ts";
+import { hasConstReceiver } from "./constness.ts";
 import { declareLocal } from "./definitions.ts";
 import { declaratorOf, nameOf, primitiveName, templateArguments, typeOf } from "./types.ts";
 
@@ -80,7 +81,8 @@ export const expressionRules: Rules = {
       return templateArguments(callee, x)[0] ?? UNKNOWN;
     }
     if (callee.type === "primitive_type") return x.visitChildren(node.last) ?? typeOf(callee, x);
-    const result = x.call(x.visit(callee), callee, args);
+    const isReadOnly = x.language.name === "cpp" && hasConstReceiver(callee, x);
+    const result = x.call(x.visit(callee), callee, args, Op.Call, isReadOnly);
     // `TEXT("a")` only chooses the width of the characters.
     const isText = args[0]?.type === "string_literal" && /(^|_)(T|TEXT|STR)$/.test(callee.text);
     return isText ? x.expr.builtin("_text") : result;
