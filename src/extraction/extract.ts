@@ -2,9 +2,10 @@
 import { append, draft, pack } from "../columns.ts";
 import type { Language } from "../languages/language.ts";
 import { addChunks } from "./chunks.ts";
-import { appendModule, Extractor } from "./extractor.ts";
+import { Extractor } from "./extractor.ts";
 import { FACTS, REGION_KINDS } from "./facts.ts";
 import { Lines } from "./lines.ts";
+import { appendModule } from "./symbols.ts";
 import type { Parse } from "./syntax.ts";
 
 /** Broken source gives the facts of what did parse, and says where it is broken. */

@@ -4,14 +4,13 @@
  */
 import { append, type Draft, draft, Interner } from "../columns.ts";
 import type { Language } from "../languages/language.ts";
-import { Comments, summarize } from "./documentation.ts";
+import { Comments } from "./documentation.ts";
 import { type Expr, Expressions, NOTHING, UNKNOWN } from "./expressions.ts";
 import {
   categoryOf,
   FACTS,
   Flag,
   type Kind,
-  KINDS,
   Op,
   Role,
   ScopeKind,
@@ -22,9 +21,8 @@ import {
 import type { Lines } from "./lines.ts";
 import { Locals } from "./locals.ts";
 import { Sites } from "./sites.ts";
+import { appendModule, appendSymbol } from "./symbols.ts";
 import type { Node, Parse, Region } from "./syntax.ts";
-
-const MAX_SIGNATURE_CHARS = 200;
 
 export interface Definition {
   node: Node;
@@ -356,7 +354,7 @@ export class Extractor {
   /** Records a definition. `read` reads its inside and returns its type. */
   define(definition: Definition, read?: (symbol: number) => Expr | void): Expr {
     const { symbols } = this.facts;
-    const symbol = this.#addSymbol(definition);
+    const symbol = appendSymbol(this, definition, this.#comments);
     const { kind, key = definition.label ?? definition.name.text, scope, visibility } = definition;
     const roles = definition.roles ??
       this.language.roles?.find((entry) => entry.includes(kind))?.[0] ??
@@ -444,64 +442,4 @@ export class Extractor {
     type[known.symbol] = typed ? value : this.expr.either(type[known.symbol], value);
     known.typed = typed;
   }
-
-  #addSymbol(definition: Definition): number {
-    const { lines, strings, facts } = this;
-    const { node, name, scope, start = node.start } = definition;
-    const startLine = lines.lineAt(start);
-    const line = lines.lineAt(name.start);
-    const comment = this.#comments.above(startLine);
-    const inactive = covers(this.inactive, name.start);
-    const signatureStart = Math.max(lines.start(line), name.start - MAX_SIGNATURE_CHARS);
-    const signatureEnd = Math.min(lines.start(line + 1), name.start + MAX_SIGNATURE_CHARS);
-    const doc = definition.doc ?? comment?.text;
-    return append(facts.symbols, {
-      name: strings.intern(definition.label ?? name.text),
-      qualifier: strings.intern(definition.qualifier ?? ""),
-      kind: KINDS.indexOf(definition.kind),
-      flags: (definition.flags ?? 0) | this.flags | (inactive ? Flag.Inactive : 0),
-      parent: scope === undefined ? this.symbol : facts.scopes.symbol[scope],
-      docLine: comment?.line ?? startLine,
-      startLine,
-      line,
-      endLine: Math.max(line, lines.lineAt(node.end - 1)),
-      signature: lines.source.slice(signatureStart, signatureEnd).trim()
-        .slice(0, MAX_SIGNATURE_CHARS),
-      doc: doc ? summarize(doc) : "",
-      type: UNKNOWN,
-      typeParameters: 0,
-      scope: 0,
-    });
-  }
-}
-
-function covers(spans: Extractor["inactive"], offset: number): boolean {
-  let [low, high] = [0, spans.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (spans[middle].end <= offset) low = middle + 1;
-    else high = middle;
-  }
-  return low < spans.length && spans[low].start <= offset;
-}
-
-/** Starts the symbols of a file with the module that stands for all of it. */
-export function appendModule(facts: Draft<typeof FACTS>, lines: Lines): void {
-  append(facts.scopes, { parent: 0, kind: ScopeKind.Module, symbol: 0, target: 0 });
-  append(facts.symbols, {
-    name: 0,
-    qualifier: 0,
-    kind: KINDS.indexOf("module"),
-    flags: 0,
-    parent: 0,
-    docLine: 1,
-    startLine: 1,
-    line: 1,
-    endLine: lines.count,
-    signature: "",
-    doc: "",
-    type: UNKNOWN,
-    typeParameters: 0,
-    scope: 0,
-  });
 }

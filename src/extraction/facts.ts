@@ -118,6 +118,8 @@ export const Flag = {
   Prepended: 2048,
   /** A method for receivers that it may not change, which can overload one for other receivers. */
   ReadOnly: 4096,
+  /** Written in a mixin, but for the types that include it. */
+  ForIncluders: 8192,
 } as const;
 
 /** The uses that a name is looked up for. Many languages keep these apart. */
@@ -157,6 +159,8 @@ export const Special = {
   Constructor: "<new>",
   /** What calling a value of the type calls. */
   Call: "<call>",
+  /** Bound alone where a module lists what a wildcard takes from it, and before each such name. */
+  Listed: "<listed>",
 } as const;
 
 /** The operators of expressions, with the meaning of their operands `a`, `b` and `c`. */

@@ -47,6 +47,8 @@ export interface Family {
   implicitMembers?: boolean;
   /** What the bodies around a name declare comes before what any of them inherits. */
   lexicalFirst?: boolean;
+  /** A wildcard copies a module's listed names, or its public ones, over those of earlier wildcards. */
+  copyingWildcards?: boolean;
   /** A nested module does not see the names of the module around it. */
   closedModules?: boolean;
   /** Static and instance members are found only through the type and an instance respectively. */

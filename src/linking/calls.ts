@@ -1,11 +1,13 @@
 /** What a call reaches, and what it returns. */
 import type { Expr } from "../extraction/expressions.ts";
 import { Flag, Op, Role, Special } from "../extraction/facts.ts";
+import { ancestorsOf, topType } from "./ancestors.ts";
 import { evaluate, heldBy, narrow, settle, valueOf } from "./evaluate.ts";
+import { extensionMethods } from "./extensions.ts";
 import { isStrict } from "./fit.ts";
 import { environmentFor, mentionsOpenVariable, resultOf, substitute, unify } from "./generics.ts";
 import type { Arguments } from "./matches.ts";
-import { ancestorsOf, callOperator, extensionMethods, topType } from "./members.ts";
+import { callOperator } from "./members.ts";
 import { inSpace } from "./names.ts";
 import { type Choice, chooseFunction } from "./overloads.ts";
 import { preferred } from "./preference.ts";

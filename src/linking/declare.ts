@@ -1,7 +1,7 @@
 /** Enters every file's names into the tables of its modules, namespaces and types. */
 import { Flag, Op, Role, ScopeKind, Special, Visibility } from "../extraction/facts.ts";
+import { ancestorsOf } from "./ancestors.ts";
 import { valueOf } from "./evaluate.ts";
-import { ancestorsOf } from "./members.ts";
 import { opened } from "./names.ts";
 import { Binding, type Program, Scope, Space, Table, type Unit } from "./program.ts";
 import { concrete } from "./values.ts";

@@ -1,9 +1,10 @@
 /** The value of an expression. Everything else in the linker is reached from here, on demand. */
 import type { Expr } from "../extraction/expressions.ts";
 import { Op, Role } from "../extraction/facts.ts";
+import { ancestorsOf, builtin, selfOf } from "./ancestors.ts";
 import { expectedArgument, resultOfCall } from "./calls.ts";
 import { environmentFor, parameterTypes, substitute } from "./generics.ts";
-import { ancestorsOf, builtin, findInType, memberOf, selfOf } from "./members.ts";
+import { findInType, memberOf } from "./members.ts";
 import { findModule, inPrelude, lookUp } from "./names.ts";
 import { preferred } from "./preference.ts";
 import type { Binding, Unit } from "./program.ts";

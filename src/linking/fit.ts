@@ -1,7 +1,7 @@
 /** How well an argument suits a parameter. */
 import { Flag, Special } from "../extraction/facts.ts";
+import { ancestorAs, ancestorsOf, topType } from "./ancestors.ts";
 import { environmentOf, parameterTypes, resultOf, substitute } from "./generics.ts";
-import { ancestorAs, ancestorsOf, topType } from "./members.ts";
 import type { Binding, Program } from "./program.ts";
 import {
   arityOf,

@@ -1,7 +1,8 @@
 /** Works out type arguments and puts them in place of their parameters. */
 import { Role, ScopeKind } from "../extraction/facts.ts";
+import { ancestorAs } from "./ancestors.ts";
 import { settle, valueOf } from "./evaluate.ts";
-import { ancestorAs, findInType } from "./members.ts";
+import { findInType } from "./members.ts";
 import type { Binding } from "./program.ts";
 import { functionOf } from "./signatures.ts";
 import {

@@ -1,8 +1,8 @@
 /** Edges between types and their bases, and between methods and what they override. */
 import { Flag, ScopeKind, Special } from "../extraction/facts.ts";
 import type { Edge, EdgeKind } from "../graph/edges.ts";
+import { ancestorsOf, baseAt, basesOf } from "./ancestors.ts";
 import { resultOf } from "./generics.ts";
-import { ancestorsOf, baseAt, basesOf } from "./members.ts";
 import type { Binding, Program, Scope, Space } from "./program.ts";
 import { arityOf, bodiesOf, sameParameters, sameType, signatureOf } from "./signatures.ts";
 

@@ -1,8 +1,9 @@
 /** Finds a name through scopes, imports and modules. */
-import { Flag, Op, Role, ScopeKind, Visibility } from "../extraction/facts.ts";
+import { Flag, Op, Role, ScopeKind, Special, Visibility } from "../extraction/facts.ts";
+import { selfOf } from "./ancestors.ts";
 import { evaluate, valueOf } from "./evaluate.ts";
 import { environmentFor, substitute } from "./generics.ts";
-import { findInType, selfOf } from "./members.ts";
+import { findInType } from "./members.ts";
 import type { Binding, Program, Scope, Space, Table, Unit } from "./program.ts";
 import {
   declared,
@@ -16,6 +17,8 @@ import {
 
 /** Whether the asker stands inside the table's scope, or reaches it as `x.name`. */
 type Access = "scope" | "member";
+
+type Opened = NonNullable<Table["opened"]>;
 
 export function lookUp(start: Scope, name: string, role: number): Value {
   const { implicitMembers, closedModules, lexicalFirst } = start.unit.program.family;
@@ -226,7 +229,10 @@ function inWildcards(
   seen: Set<Space>,
 ): Value | undefined {
   let outside: Value | undefined;
-  for (const { binding, value } of opened(table, asker.program)) {
+  const { copyingWildcards } = asker.program.family;
+  const wildcards = opened(table, asker.program);
+  for (const { binding, value } of copyingWildcards ? latestFirst(wildcards) : wildcards) {
+    if (copyingWildcards && !isCopied(value.space, name)) continue;
     if (seen.has(value.space) || !isVisible(binding, access, asker)) continue;
     seen.add(value.space);
     const found = value.space.kind === "type"
@@ -238,10 +244,22 @@ function inWildcards(
   return outside;
 }
 
+function latestFirst(wildcards: Opened): Opened {
+  return wildcards.toReversed().sort(usualFirst);
+}
+
+function usualFirst(first: Opened[number], second: Opened[number]): number {
+  return (first.binding.flags & Flag.Inactive) - (second.binding.flags & Flag.Inactive);
+}
+
+function isCopied({ table: { names } }: Space, name: string): boolean {
+  return names.has(Special.Listed) ? names.has(Special.Listed + name) : !name.startsWith("_");
+}
+
 /** A wildcard may be named through the ones before it, but not through itself or later ones. */
-export function opened(table: Table, program: Program): NonNullable<Table["opened"]> {
+export function opened(table: Table, program: Program): Opened {
   if (table.opened) return table.opened;
-  const list: Table["opened"] = table.opened = [];
+  const list: Opened = table.opened = [];
   program.provisional++;
   for (const binding of table.wildcards) {
     for (const value of optionsOf(valueOf(binding.unit, binding.expr, Role.Type | Role.Value))) {
@@ -250,7 +268,7 @@ export function opened(table: Table, program: Program): NonNullable<Table["opene
     }
   }
   program.provisional--;
-  return list.sort((a, b) => (a.binding.flags & Flag.Inactive) - (b.binding.flags & Flag.Inactive));
+  return list.sort(usualFirst);
 }
 
 export function inPrelude(program: Program, name: string, role: number): Value | undefined {

@@ -1,8 +1,9 @@
 /** Reads and compares the signatures of functions. */
 import { Flag, Op, Role } from "../extraction/facts.ts";
+import { ancestorsOf } from "./ancestors.ts";
 import { settle } from "./evaluate.ts";
 import { environmentFor, parameterTypes, substitute } from "./generics.ts";
-import { ancestorsOf, callOperator } from "./members.ts";
+import { callOperator } from "./members.ts";
 import type { Binding, Unit } from "./program.ts";
 import { concrete, declared, type FunctionValue, isFailure, type Value } from "./values.ts";
 

@@ -30,8 +30,8 @@ export function linkSites(unit: Unit, emit: (edge: Edge) => void): void {
     const isImport = sites.kind[site] === SiteKind.Import;
     const isCall = sites.kind[site] === SiteKind.Call;
     const leads = isImport
-      ? importLeads(unit, expr)
-      : remembered[expr] ??= isCall ? callLeads(unit, expr) : referenceLeads(unit, expr);
+      ? guarded(importLeads, unit, expr)
+      : remembered[expr] ??= guarded(isCall ? callLeads : referenceLeads, unit, expr);
     for (const { outcome, to, label, kind } of leads) {
       emit({
         kind: kind ?? (isImport ? "IMPORTS" : isCall ? "CALLS" : "REFERENCES"),
@@ -46,6 +46,17 @@ export function linkSites(unit: Unit, emit: (edge: Edge) => void): void {
     }
   }
   linkDeclarations(unit, emit);
+}
+
+/** Types can be recursive in more ways than the depth limits foresee. That costs one site alone. */
+function guarded(leadsOf: (unit: Unit, expr: Expr) => Lead[], unit: Unit, expr: Expr): Lead[] {
+  try {
+    return leadsOf(unit, expr);
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+    unit.program.depth = unit.program.provisional = 0;
+    return [unresolved("unknown", ".")];
+  }
 }
 
 function callLeads(unit: Unit, call: Expr): Lead[] {

@@ -1,9 +1,11 @@
+import { NOTHING } from "../../extraction/expressions.ts";
+import type { Extractor } from "../../extraction/extractor.ts";
 import { lambdaOutline } from "../common.ts";
 import type { Language } from "../language.ts";
 import { pythonModules } from "./modules.ts";
 import { PRELUDE } from "./prelude.ts";
 import { rules } from "./rules.ts";
-import { Role } from "../../extraction/facts.ts";
+import { Role, Special } from "../../extraction/facts.ts";
 import { summarize } from "../../extraction/documentation.ts";
 import { docstring } from "./definitions.ts";
 
@@ -16,11 +18,13 @@ export const python: Language = {
     prelude: { grammar: "python", text: PRELUDE },
     modules: pythonModules,
     callableTypes: true,
+    copyingWildcards: true,
     topType: "object",
   },
   read: (root, x) => {
     x.facts.symbols.doc[0] = summarize(docstring(root) ?? "");
     x.visitChildren(root);
+    bindListed(root.source, x);
   },
   rules,
   deferredArguments: (node, x) => {
@@ -32,3 +36,15 @@ export const python: Language = {
   roles: [[Role.Any, "variable", "constant", "field"]],
   hoists: true,
 };
+
+/** Reads `__all__` where it is one plain list that nothing adds to. */
+function bindListed(source: string, x: Extractor): void {
+  const [, list, ...others] = source.split("__all__");
+  const items = others.length
+    ? undefined
+    : /^\s*=\s*[[(]((?:[\s,]|"\w+"|'\w+'|#.*\n)*)[\])] *\n/.exec(list ?? "")?.[1];
+  if (items === undefined) return;
+  for (const name of ["", ...items.match(/(?<=["'])\w+(?=["'])/g) ?? []]) {
+    x.bind(Special.Listed + name, NOTHING);
+  }
+}

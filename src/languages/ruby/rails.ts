@@ -15,7 +15,10 @@ const CALLBACK = /^((\w+_)?(before|after|around)_\w+|validate|helper_method)$/;
 export const railsMacros: [string, Macro][] = [
   ...macro("included prepended class_methods", ({ name, block }, x) => {
     if (!block) return false;
-    x.flagged(name === "class_methods" ? Flag.Static : 0, () => readStatements(block, x));
+    x.flagged(
+      Flag.ForIncluders | (name === "class_methods" ? Flag.Static : 0),
+      () => readStatements(block, x),
+    );
   }),
   ...macro("delegate", (call, x) => {
     const holder = option(call, "to");
