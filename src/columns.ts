@@ -149,7 +149,6 @@ export function groupRows(
 }
 
 function narrowest(values: ArrayLike<number>): Ints {
-  // `set` copies a plain array far faster than a constructor does.
   const wide = new Uint32Array(values.length);
   wide.set(values);
   let bits = 0;

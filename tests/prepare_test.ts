@@ -12,7 +12,10 @@ const COMMON =
 const GENERIC = `${COMMON} working_set_id prompt_pack duration_ms debug`;
 
 Deno.test("POST /shared-retrieval/prepare", async (t) => {
-  using project = folder(CART);
+  using project = folder({
+    ...CART,
+    "tests/conftest.py": "from api.checkout import order\ndef made(): order()\n",
+  });
   await using api = await server({ cwd: project.root });
   const post = (more) =>
     api.post("/shared-retrieval/prepare", {

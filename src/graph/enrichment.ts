@@ -8,6 +8,12 @@ const TEST_FOLDER = /(^|\/)(tests?|specs?|__tests__|testdata|[^/]+\.(Unit|Integr
 const TEST_FILE =
   /(^|\/)(test_[^/]*|conftest\.py|tests?\.(rs|py)|[^/]*([._](test|spec|unittest)|[a-z]Tests?)\.\w+)$/;
 
+/** Whether a file among the tests only supports them, so that running it runs nothing. */
+export function isTestSupport(path: string): boolean {
+  const isNamedByConvention = /\.(py|go|rb|java)$/.test(path);
+  return nameOf(path) === "conftest.py" || isNamedByConvention && !TEST_FILE.test(path);
+}
+
 export function isTestPath(path: string): boolean {
   return TEST_FOLDER.test(path) || TEST_FILE.test(path);
 }

@@ -122,7 +122,7 @@ const prepare = operation({
         family: family.name,
         pack,
         workingSet,
-        plan: verificationPlan(graph, selection.numbers),
+        plan: verificationPlan(graph, hits, selection.numbers),
         durationMs,
         debug: request.include_debug ? debug() : {},
       });

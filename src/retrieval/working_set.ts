@@ -1,6 +1,7 @@
 /** The symbols that a task is about, with their places in the graph, and how to check a change. */
 import { Flag } from "../extraction/facts.ts";
 import { isSure } from "../graph/edges.ts";
+import { isTestSupport } from "../graph/enrichment.ts";
 import type { Snapshot } from "../graph/snapshot.ts";
 import { callersOf, callsOf } from "../graph/uses.ts";
 import type { Profile } from "./budget.ts";
@@ -9,6 +10,8 @@ import type { CountTokens } from "./tokens.ts";
 
 const MAX_CALLS = 8;
 const MAX_TESTS = 5;
+/** The share of the best score that a test needs. It is low, because tests are ranked down. */
+const TEST_FLOOR = 0.25;
 
 export interface WorkingSymbol {
   symbol: string;
@@ -76,11 +79,19 @@ export interface VerificationPlan {
   static_analysis: boolean;
 }
 
-/** The test files among the symbols and their callers, in the symbols' order. */
-export function verificationPlan(graph: Snapshot, symbols: readonly number[]): VerificationPlan {
+/** The test files that match the query best, then those that call the symbols. */
+export function verificationPlan(
+  graph: Snapshot,
+  hits: readonly Hit[],
+  symbols: readonly number[],
+): VerificationPlan {
   const { files, symbols: { file } } = graph.tables;
-  const tests = symbols.flatMap((symbol) => [symbol, ...callersOf(graph, symbol)])
-    .filter((symbol) => graph.has(symbol, Flag.Test)).map((symbol) => graph.paths[file[symbol]]);
+  const matching = hits.filter(({ score }) => score >= hits[0].score * TEST_FLOOR).map((
+    { symbol },
+  ) => symbol).filter((symbol) => graph.ids[symbol]);
+  const tests = [...matching, ...symbols.flatMap((symbol) => [symbol, ...callersOf(graph, symbol)])]
+    .filter((symbol) => graph.has(symbol, Flag.Test)).map((symbol) => graph.paths[file[symbol]])
+    .filter((path) => !isTestSupport(path));
   return {
     tests: [...new Set(tests)].slice(0, MAX_TESTS),
     lint: symbols.some((symbol) => files.language.all[file[symbol]] === "python"),
