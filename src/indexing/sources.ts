@@ -18,15 +18,20 @@ export function sourcesOf(root: string, graph: Snapshot): Sources {
   const read = new Map<number, Lines>();
   return (file) => {
     if (!read.has(file)) {
-      const path = graph.paths[file];
-      const bytes = bytesAt(join(root, path));
-      if (!bytes || !graph.tables.files.factsKey.all[file].endsWith(hashOf(bytes))) {
-        throw new ChangedMeanwhile(path);
-      }
-      read.set(file, new Lines(hideKeys(decode(bytes))));
+      read.set(
+        file,
+        new Lines(readIndexed(root, graph.paths[file], graph.tables.files.factsKey.all[file])),
+      );
     }
     return read.get(file)!;
   };
+}
+
+/** The text that the facts under `factsKey` were made from. */
+export function readIndexed(root: string, path: string, factsKey: string): string {
+  const bytes = bytesAt(join(root, path));
+  if (!bytes || !factsKey.endsWith(hashOf(bytes))) throw new ChangedMeanwhile(path);
+  return hideKeys(decode(bytes));
 }
 
 /** Undefined if the file cannot be read. The next update finds out why, and lists it. */

@@ -11,7 +11,7 @@ import type { FoundFile } from "./discovery.ts";
 import { type Entry, type Manifest, trustedStamp } from "./manifest.ts";
 import type { ParserPool } from "./pool.ts";
 import { hideKeys, skipReasonForText } from "./reading.ts";
-import { bytesAt } from "./sources.ts";
+import { bytesAt, readIndexed } from "./sources.ts";
 import { decode, hashOf } from "./text.ts";
 
 export type Progress = (stage: "parsing" | "linking" | "done", done: number, total: number) => void;
@@ -126,11 +126,11 @@ export async function rebuild(
     preludes.set(family, await factsOf(key));
   }
   await writer.flush();
-  // A manifest that has changed since it was hashed makes the next call link again.
+  const keys = new Map(files.map(({ path, factsKey }) => [path, factsKey]));
   const snapshot = buildSnapshot(
     files,
     preludes,
-    (path) => decode(bytesAt(join(root, path)) ?? new Uint8Array()),
+    (path) => readIndexed(root, path, keys.get(path)!),
   );
   onProgress?.("done", done, done);
   return { manifest, snapshot, parsedFiles };

@@ -114,7 +114,7 @@ export class Call {
     const repository = await this.service.repository(this.tenant, root);
     const indexed = await repository.refresh({ ...options, onProgress: this.onProgress }).catch(
       (cause) => {
-        if (cause instanceof ServiceError) throw cause;
+        if (cause instanceof ServiceError || cause instanceof ChangedMeanwhile) throw cause;
         throw new ServiceError(
           "failed",
           `Cannot index ${root}: ${messageOf(cause)}${
