@@ -82,7 +82,7 @@ export function absolute(path: string, directory: string): string {
   return resolve(directory, path.replace(/^~(?=$|[\\/])/, home));
 }
 
-export function workTreeAround(directory: string): string | undefined {
+function workTreeAround(directory: string): string | undefined {
   for (let at = directory;; at = dirname(at)) {
     if (lstat(join(at, ".git"))) return at;
     if (at === dirname(at)) return undefined;
@@ -93,6 +93,15 @@ export function workTreeAround(directory: string): string | undefined {
 export function lstat(path: string): Deno.FileInfo | undefined {
   try {
     return Deno.lstatSync(path);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Where a path leads through links; undefined in the same cases as `lstat`. */
+export function realPath(path: string): string | undefined {
+  try {
+    return Deno.realPathSync(path);
   } catch {
     return undefined;
   }

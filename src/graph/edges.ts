@@ -56,6 +56,11 @@ export interface Edge {
   label: string;
 }
 
+/** Identifies a line, for sets of lines. */
+export function lineKey({ file, line }: Pick<Edge, "file" | "line">): string {
+  return `${file}:${line}`;
+}
+
 /** Whether an edge says that a call of its target may run its source instead. */
 export function isStandIn({ kind }: Pick<Edge, "kind">): boolean {
   return kind === "OVERRIDES" || kind === "VARIANT_OF";

@@ -21,7 +21,7 @@ type Reading = "id" | "name";
 export function requireSymbol(where: Where, name: string, reading: Reading): number {
   const { graph } = where;
   const symbol = findSymbol(where, name, reading);
-  if (symbol === undefined) throw unknownSymbol(graph, name);
+  if (symbol === undefined) throw unknownSymbol(name, nearIds(graph, name));
   return symbol;
 }
 
@@ -48,8 +48,7 @@ export function findSymbol(
   );
 }
 
-export function unknownSymbol(graph: Snapshot, name: string): ServiceError {
-  const near = nearSymbols(graph, name).map((symbol) => graph.ids[symbol]);
+export function unknownSymbol(name: string, near: string[]): ServiceError {
   const hint = near.length ? ` Near matches: ${near.join(", ")}` : "";
   return new ServiceError("not_found", `No symbol is named "${name}".${hint}`, { data: { near } });
 }
@@ -123,8 +122,8 @@ export function searchSymbols(graph: Snapshot, query: string, kind?: string): nu
     .map(({ symbol }) => symbol);
 }
 
-/** Symbols whose names share most of their pairs of letters with the given one. */
-export function nearSymbols(graph: Snapshot, name: string): number[] {
+/** The ids of the symbols whose names share most of their pairs of letters with the given one. */
+export function nearIds(graph: Snapshot, name: string): string[] {
   const pairsOf = (text: string) => {
     const padded = ` ${text.slice(0, 100).toLowerCase()} `;
     return Array.from({ length: padded.length - 1 }, (_, i) => padded.slice(i, i + 2));
@@ -138,5 +137,10 @@ export function nearSymbols(graph: Snapshot, name: string): number[] {
     .filter(({ likeness }) => likeness >= 0.5)
     .sort((a, b) => b.likeness - a.likeness || a.symbol - b.symbol)
     .slice(0, MAX_SUGGESTED)
-    .map(({ symbol }) => symbol);
+    .map(({ symbol }) => graph.ids[symbol]);
+}
+
+/** A sentence that says nothing was found, followed by the near names if there are any. */
+export function withNearNames(sentence: string, near: readonly string[]): string {
+  return near.length ? `${sentence} Near names: ${near.join(", ")}` : sentence;
 }

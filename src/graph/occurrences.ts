@@ -3,6 +3,7 @@ import { type Facts, REGION_KINDS, type RegionKind } from "../extraction/facts.t
 import type { Sources } from "../indexing/sources.ts";
 import { postingsOf } from "../retrieval/postings.ts";
 import { termsOf, wordsOf } from "../retrieval/terms.ts";
+import { lineKey } from "./edges.ts";
 import type { Snapshot } from "./snapshot.ts";
 
 export const OCCURRENCE_KINDS = [
@@ -44,9 +45,9 @@ export function occurrencesOf(
 ): Occurrence[] {
   const pattern = wordPattern(name);
   const open = new Set(
-    graph.edgesNamed(name).filter(({ outcome }) => /unbound|missing|unknown/.test(outcome)).map((
-      { file, line },
-    ) => `${file}:${line}`),
+    graph.edgesNamed(name).filter(({ outcome }) => /unbound|missing|unknown/.test(outcome)).map(
+      lineKey,
+    ),
   );
   return [...files].flatMap(([file, facts]) => {
     const lines = sources(file);
@@ -58,7 +59,7 @@ export function occurrencesOf(
       if (!regions || !known) return OTHER_CODE.test(graph.paths[file]) ? "unparsed" : "document";
       const region: RegionKind | undefined = REGION_KINDS[regions[offset] - 1];
       return region ??
-        (known[line] && !open.has(`${file}:${line}`) ? "other_symbol" : "unresolved");
+        (known[line] && !open.has(lineKey({ file, line })) ? "other_symbol" : "unresolved");
     };
     const found = new Map<string, Occurrence>();
     for (const offset of offsets) {

@@ -1,5 +1,5 @@
 /** Who uses a symbol, and what it uses. Sure edges are kept apart from the rest throughout. */
-import { type Edge, type EdgeKind, isStandIn, isSure, SUPER } from "./edges.ts";
+import { type Edge, type EdgeKind, isStandIn, isSure, lineKey, SUPER } from "./edges.ts";
 import { Guesser } from "./guesses.ts";
 import type { Snapshot } from "./snapshot.ts";
 
@@ -43,7 +43,7 @@ export function distinctLines(edges: readonly Edge[], taken = new Set<string>())
     .toSorted((a, b) =>
       a.file - b.file || a.line - b.line || +(b.kind === "CALLS") - +(a.kind === "CALLS")
     )
-    .filter(({ file, line }) => !taken.has(`${file}:${line}`) && taken.add(`${file}:${line}`));
+    .filter((edge) => !taken.has(lineKey(edge)) && taken.add(lineKey(edge)));
 }
 
 /** What a symbol overrides or replaces, at any distance. */

@@ -107,11 +107,11 @@ function collectDeclared(search: Search, found: Declared, depth: number): void {
 }
 
 function choose({ unit, call }: Search, reached: Declared): Callee & { kind: "function" } {
-  const { op, a, c } = unit.facts.exprs;
+  const { op, c } = unit.facts.exprs;
   const pick = (from: Declared) =>
     chooseFunction(from, (binding) => argumentsOf(unit, call, binding, from), unit, c[call] === 1);
   const choice = pick(reached);
-  const callee = op[a[call]] === Op.Apply ? a[a[call]] : a[call];
+  const callee = unit.calleeOf(call);
   if (choice.mismatched && reached.receiver && op[callee] === Op.Member) {
     // No method of the type takes these arguments, but an extension method may.
     const scope = unit.scopes[c[callee]];
@@ -199,7 +199,7 @@ function resultOfCallee(
   call: Expr,
   callee: Exclude<Callee, { kind: "holder" }>,
 ): Value {
-  const { op, b } = unit.facts.exprs;
+  const { op, a, b } = unit.facts.exprs;
   if (callee.kind === "constructor") return constructed(unit, call, callee);
   if (callee.kind === "function") {
     const { signature } = callee.choice;
@@ -219,7 +219,6 @@ function resultOfCallee(
   }
   // Code outside can hand back something from the repository only if it was given something.
   const given = [value, ...unit.list(b[call]).map((arg) => valueOf(unit, arg, Role.Value))];
-  const { a } = unit.facts.exprs;
   if (value === UNBOUND && op[a[call]] === Op.Member) {
     // A method inherited from outside is given its receiver.
     given.push(valueOf(unit, a[a[call]], Role.Type | Role.Value));

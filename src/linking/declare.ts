@@ -26,7 +26,7 @@ export function declareProgram(program: Program): void {
     forget(units);
   }
   for (const scope of pending) declareScope(scope, undeclaredOwner(scope), pending);
-  forget(units);
+  if (pending.length) forget(units);
   program.provisional--;
   // Worked out now, so that no use of a base's or import's name is under way when they are.
   for (const { own, space } of units.flatMap((unit) => unit.scopes)) {

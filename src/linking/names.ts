@@ -292,7 +292,7 @@ function moduleAt(program: Program, path: string): Value {
 }
 
 /** The files that a unit names as modules. */
-export function importedUnits(unit: Unit): Unit[] {
+function importedUnits(unit: Unit): Unit[] {
   const { program, strings, facts } = unit;
   return unit.moduleExprs().flatMap((expr) =>
     program.units.get(program.finder.find(strings[facts.exprs.a[expr]], unit.path) ?? "") ?? []

@@ -99,6 +99,12 @@ export class Unit {
     return this.#roles = roles;
   }
 
+  /** What a call names, without its type arguments. */
+  calleeOf(call: Expr): Expr {
+    const { op, a } = this.facts.exprs;
+    return op[a[call]] === Op.Apply ? a[a[call]] : a[call];
+  }
+
   list(list: Expr): Expr[] {
     const { a, b } = this.facts.exprs;
     const items = [];

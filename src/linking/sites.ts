@@ -61,7 +61,7 @@ function guarded(leadsOf: (unit: Unit, expr: Expr) => Lead[], unit: Unit, expr: 
 
 function callLeads(unit: Unit, call: Expr): Lead[] {
   const { op, a } = unit.facts.exprs;
-  const callee = op[a[call]] === Op.Apply ? a[a[call]] : a[call];
+  const callee = unit.calleeOf(call);
   const callees = calleesOf(unit, call);
   const viaHolder = callees.some(({ kind }) => kind === "holder");
   const isIndirect = viaHolder || op[callee] === Op.Local;

@@ -1,7 +1,7 @@
 /** Which folders a caller may name as a repository. */
 import { isAbsolute, join, relative, sep } from "node:path";
 import { ServiceError } from "../errors.ts";
-import { absolute, lstat, type Settings } from "../settings.ts";
+import { absolute, lstat, realPath, type Settings } from "../settings.ts";
 
 /** How the caller reached the program. */
 export type Role = "http" | "mcp" | "command";
@@ -33,14 +33,6 @@ export function resolveRepository(path: string, settings: Settings, role: Role):
     throw new ServiceError("bad_request", `${named} is not a directory`);
   }
   return root;
-}
-
-function realPath(path: string): string | undefined {
-  try {
-    return Deno.realPathSync(path);
-  } catch {
-    return undefined;
-  }
 }
 
 function isInside(path: string, root: string): boolean {

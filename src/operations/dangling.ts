@@ -1,5 +1,5 @@
 /** The answer about a name that code still uses and nothing defines, as after a rename. */
-import { lastPart, nearSymbols, unknownSymbol } from "../graph/lookup.ts";
+import { lastPart, nearIds, unknownSymbol, withNearNames } from "../graph/lookup.ts";
 import { danglingUses } from "../graph/uses.ts";
 import type { View } from "./service.ts";
 import { type Listing, listing, renderLines, section, type Site, siteOf } from "./text.ts";
@@ -17,12 +17,11 @@ export interface Dangling {
 
 /** A name that nothing defines and nothing uses is unknown. `others` counts uses found otherwise. */
 export function requireUses<Report extends Dangling>(
-  { graph }: View,
   report: Report,
   others = 0,
 ): Report {
   if (report.dangling.total + report.possibly_dangling.total + others > 0) return report;
-  throw unknownSymbol(graph, report.name);
+  throw unknownSymbol(report.name, report.near);
 }
 
 export function danglingReport(view: View, name: string, limit: number): Dangling {
@@ -32,7 +31,7 @@ export function danglingReport(view: View, name: string, limit: number): Danglin
     checkout: view.heading,
     symbol: null,
     name,
-    near: nearSymbols(graph, name).map((symbol) => graph.ids[symbol]),
+    near: nearIds(graph, name),
     dangling: listing(broken, limit, (edge) => siteOf(view, edge)),
     possibly_dangling: listing(possible, limit, (edge) => siteOf(view, edge)),
   };
@@ -41,14 +40,15 @@ export function danglingReport(view: View, name: string, limit: number): Danglin
 export function renderDangling(
   { checkout, name, near, dangling, possibly_dangling }: Dangling,
 ): string[] {
-  const render = (sites: Site[]) =>
-    renderLines(sites.map((site) => ({ ...site, confidence: undefined })));
   return [
     checkout,
-    `Nothing in the repository defines "${name}".${
-      near.length ? ` Near names: ${near.join(", ")}` : ""
-    }`,
-    ...section("dangling, unless a dependency defines it", dangling, render),
-    ...section("may be dangling, receiver unknown", possibly_dangling, render),
+    withNearNames(`Nothing in the repository defines "${name}".`, near),
+    ...section("dangling, unless a dependency defines it", dangling, renderDanglingSites),
+    ...section("may be dangling, receiver unknown", possibly_dangling, renderDanglingSites),
   ];
+}
+
+/** A use without a target has no confidence to show. */
+export function renderDanglingSites(sites: readonly Site[]): string[] {
+  return renderLines(sites.map((site) => ({ ...site, confidence: undefined })));
 }

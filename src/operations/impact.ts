@@ -1,6 +1,6 @@
 /** Everything that a change to one symbol touches. */
 import { Flag } from "../extraction/facts.ts";
-import { type Edge, isSure } from "../graph/edges.ts";
+import { type Edge, isSure, lineKey } from "../graph/edges.ts";
 import { withoutSuffix } from "../graph/ids.ts";
 import { findSymbol, lastPart } from "../graph/lookup.ts";
 import type { Snapshot } from "../graph/snapshot.ts";
@@ -13,7 +13,7 @@ import {
   sureUses,
   usesOf,
 } from "../graph/uses.ts";
-import { danglingReport, renderDangling, requireUses } from "./dangling.ts";
+import { danglingReport, renderDangling, renderDanglingSites, requireUses } from "./dangling.ts";
 import { elsewhere, renderElsewhere } from "./occurrences.ts";
 import { everywhere, fields, onRepository, type Operation, operation } from "./operation.ts";
 import type { View } from "./service.ts";
@@ -38,7 +38,6 @@ export const impact: Operation = operation({
         limit,
       );
       return requireUses(
-        view,
         { ...danglingReport(view, symbol, limit), ...rest },
         rest.occurrences.unparsed.total,
       );
@@ -55,7 +54,7 @@ async function describeImpact(view: View, symbol: number, depth: number, limit: 
   const { sure, indirect, guessed } = usesOf(graph, symbol);
   // Calls of an override follow a rename or a new signature too.
   const ofOverrides = standInsOf(graph, symbol).flatMap((other) => sureUses(graph, other));
-  const taken = new Set(sure.map(({ file, line }) => `${file}:${line}`));
+  const taken = new Set(sure.map(lineKey));
   const isDangling = ({ outcome }: Edge) => outcome === "missing";
   const mayChange = [[...indirect, ...ofOverrides], guessed.filter((edge) => !isDangling(edge))]
     .flatMap((edges) => distinctLines(edges, taken));
@@ -184,7 +183,7 @@ function renderImpact(result: Awaited<ReturnType<typeof describeImpact>>): strin
     ...section(
       "dangling: their module or type has no such name",
       dangling,
-      (sites) => renderLines(sites.map((site) => ({ ...site, confidence: undefined }))),
+      renderDanglingSites,
     ),
     ...section(
       "overrides",

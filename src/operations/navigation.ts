@@ -3,7 +3,13 @@ import { z } from "zod";
 import { Flag, KINDS } from "../extraction/facts.ts";
 import { type Edge, isSure, NO_TARGET } from "../graph/edges.ts";
 import { Guesser } from "../graph/guesses.ts";
-import { findSymbol, nearSymbols, requireSymbol, searchSymbols } from "../graph/lookup.ts";
+import {
+  findSymbol,
+  nearIds,
+  requireSymbol,
+  searchSymbols,
+  withNearNames,
+} from "../graph/lookup.ts";
 import { callersOf, callsOf, usesOf } from "../graph/uses.ts";
 import { numbered } from "../retrieval/pack.ts";
 import { danglingReport, renderDangling, requireUses } from "./dangling.ts";
@@ -29,7 +35,7 @@ const search = operation({
     call.read(repo_path, ({ graph, heading }) => {
       const found = searchSymbols(graph, query, kind);
       const { total, items } = listing(found, limit, (symbol) => briefOf(graph, symbol));
-      const near = total ? [] : nearSymbols(graph, query).map((symbol) => graph.ids[symbol]);
+      const near = total ? [] : nearIds(graph, query);
       return { checkout: heading, symbols: items, total, near };
     }),
   render: ({ checkout, symbols, total, near }) =>
@@ -39,7 +45,7 @@ const search = operation({
         all.map((one) =>
           `  ${renderBrief(one)}`
         )),
-      ...total ? [] : [`No symbol matches.${near.length ? ` Near names: ${near.join(", ")}` : ""}`],
+      ...total ? [] : [withNearNames("No symbol matches.", near)],
     ].join("\n"),
 });
 
@@ -103,7 +109,7 @@ const callers = operation({
   run: ({ repo_path, symbol, limit }, call) =>
     call.read(repo_path, (view) => {
       const number = findSymbol(view, symbol, "name");
-      if (number === undefined) return requireUses(view, danglingReport(view, symbol, limit));
+      if (number === undefined) return requireUses(danglingReport(view, symbol, limit));
       const { sure, indirect, guessed } = usesOf(view.graph, number);
       const list = (edges: Edge[]) => listing(edges, limit, (edge) => siteOf(view, edge));
       const isCall = ({ kind }: Edge) => kind === "CALLS";

@@ -1,5 +1,6 @@
 /** The part of an answer that makes it complete: where else a name stands, and what was not searched. */
 import { join } from "node:path";
+import { lineKey } from "../graph/edges.ts";
 import {
   filesMentioning,
   OCCURRENCE_KINDS,
@@ -40,9 +41,9 @@ export async function elsewhere(
       [file, isSource(file) ? await view.factsOf(file) : undefined] as const
     ),
   );
-  const taken = new Set(listed.map(({ file, line }) => `${file}:${line}`));
-  const others = occurrencesOf(graph, name, new Map(files), sources).filter(({ file, line }) =>
-    !taken.has(`${file}:${line}`)
+  const taken = new Set(listed.map(lineKey));
+  const others = occurrencesOf(graph, name, new Map(files), sources).filter((one) =>
+    !taken.has(lineKey(one))
   );
   const occurrences = OCCURRENCE_KINDS.map((kind) => [
     kind,

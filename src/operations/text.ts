@@ -1,5 +1,5 @@
 /** Pieces of the answers that people and models read. */
-import type { Edge } from "../graph/edges.ts";
+import { type Edge, isSure } from "../graph/edges.ts";
 import type { Snapshot } from "../graph/snapshot.ts";
 import type { View } from "./service.ts";
 
@@ -75,9 +75,7 @@ export function listing<From, To>(
 }
 
 export function siteOf(view: View, edge: Edge): Site {
-  const confidence = edge.outcome === "exact" || edge.outcome === "inferred"
-    ? edge.outcome
-    : "guess";
+  const confidence = isSure(edge) ? edge.outcome : "guess";
   return {
     ...lineAt(view, edge.file, edge.line),
     symbol: view.graph.ids[edge.from],

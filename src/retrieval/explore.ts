@@ -1,5 +1,5 @@
 /** The answer to a free question: the source that matches best, within a budget. */
-import { nearSymbols } from "../graph/lookup.ts";
+import { nearIds, withNearNames } from "../graph/lookup.ts";
 import type { Snapshot } from "../graph/snapshot.ts";
 import type { Sources } from "../indexing/sources.ts";
 import { packHits, placeOf } from "./pack.ts";
@@ -40,7 +40,9 @@ export function explore(
     framing: () => 2,
   });
   const body = [heading, ...excerpts.map(({ text }) => text)].join("\n\n");
-  const footers = hits.length ? omissions(graph, omitted) : [noMatch(graph, question)];
+  const footers = hits.length
+    ? omissions(graph, omitted)
+    : [withNearNames("Nothing matches.", nearIds(graph, question))];
   const text =
     footers.map((footer) => `${body}\n\n${footer}`).find((text) => count(text) <= maxTokens) ??
       truncate(body, maxTokens, count);
@@ -60,9 +62,4 @@ function omissions(graph: Snapshot, omitted: readonly Hit[]): string[] {
     ...places.map((_, i) => `${summary}:${places.slice(0, places.length - i).join("")}`),
     summary,
   ];
-}
-
-function noMatch(graph: Snapshot, question: string): string {
-  const near = nearSymbols(graph, question).map((symbol) => graph.ids[symbol]);
-  return `Nothing matches.${near.length ? ` Near names: ${near.join(", ")}` : ""}`;
 }

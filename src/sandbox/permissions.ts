@@ -4,7 +4,7 @@ import { fileURLToPath } from "node:url";
 import { grammarUrl, runtimeUrl } from "../../grammars/mod.ts";
 import { ServiceError } from "../errors.ts";
 import { GIT_VARIABLES } from "../indexing/git.ts";
-import { listenAddress, type Settings, urlHost } from "../settings.ts";
+import { listenAddress, realPath, type Settings, urlHost } from "../settings.ts";
 
 /** The flags for a process that starts in `cwd`. */
 export function permissionFlags(settings: Settings, servesHttp: boolean, cwd: string): string[] {
@@ -50,11 +50,9 @@ function withTargets(paths: string[]): string[] {
   return [...new Set(paths.flatMap((path) => [path, resolveLinks(path)]))];
 }
 
+/** A path that does not exist yet is resolved as far as it does. */
 function resolveLinks(path: string): string {
-  try {
-    return Deno.realPathSync(path);
-  } catch {
-    const parent = dirname(path);
-    return parent === path ? path : resolveLinks(parent) + path.slice(parent.length);
-  }
+  const parent = dirname(path);
+  return realPath(path) ??
+    (parent === path ? path : resolveLinks(parent) + path.slice(parent.length));
 }
