@@ -5,7 +5,7 @@ import { graphOf } from "./support/graph.ts";
 
 const flagged = (graph, flag) =>
   graph.select((symbol) => graph.has(symbol, flag) && graph.symbol(symbol).category === "function")
-    .map((symbol) => graph.ids[symbol]);
+    .map((symbol) => graph.idOf(symbol));
 
 Deno.test("tests are recognised per symbol", async () => {
   const graph = await graphOf({

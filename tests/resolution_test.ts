@@ -39,7 +39,7 @@ function observe(graph, aspect, file, line) {
   const targets = aspect === "guesses"
     ? edges.flatMap(guessed)
     : edges.filter(isSure).map(({ to }) => to);
-  return targets.map((symbol) => graph.ids[symbol]);
+  return targets.map((symbol) => graph.idOf(symbol));
 }
 
 const listed = (items) => [...new Set(items)].sort().join(", ") || "none";

@@ -60,7 +60,7 @@ function candidatesFor(graph: Snapshot, name: string, reading: Reading): number[
   const file = graph.fileNumber(path ?? name);
   if (file !== undefined) {
     const { startLine, endLine, line: nameLine } = graph.tables.symbols;
-    const all = graph.symbolsIn(file).filter((symbol) => graph.ids[symbol]);
+    const all = graph.symbolsIn(file).filter((symbol) => graph.idOf(symbol));
     const isPastEnd = +line > endLine[all[0]];
     if (all.length === 0 || isPastEnd) {
       const cause = isPastEnd
@@ -75,7 +75,7 @@ function candidatesFor(graph: Snapshot, name: string, reading: Reading): number[
   }
   const suffix = `.${dotted(name)}`;
   const matches = graph.select((symbol) => {
-    const id = graph.ids[symbol];
+    const id = graph.idOf(symbol);
     return id.endsWith(suffix) || id.includes("~") && withoutSuffix(id).endsWith(suffix);
   });
   if (exact >= 0 && matches.every((symbol) => graph.kindOf(symbol) === "module")) return [exact];
@@ -131,13 +131,13 @@ export function nearIds(graph: Snapshot, name: string): string[] {
   const wanted = new Set(pairsOf(lastPart(name)));
   return graph.select(() => true)
     .map((symbol) => {
-      const pairs = new Set(pairsOf(graph.names[symbol]));
+      const pairs = new Set(pairsOf(graph.nameOf(symbol)));
       return { symbol, likeness: 2 * pairs.intersection(wanted).size / (pairs.size + wanted.size) };
     })
     .filter(({ likeness }) => likeness >= 0.5)
     .sort((a, b) => b.likeness - a.likeness || a.symbol - b.symbol)
     .slice(0, MAX_SUGGESTED)
-    .map(({ symbol }) => graph.ids[symbol]);
+    .map(({ symbol }) => graph.idOf(symbol));
 }
 
 /** A sentence that says nothing was found, followed by the near names if there are any. */

@@ -1,6 +1,7 @@
 /** One generation of a repository's graph: immutable columns, read in place. */
-import { type Tables, unpack } from "../columns.ts";
+import { type Ints, type Tables, unpack } from "../columns.ts";
 import { type Category, categoryOf, type Kind, KINDS } from "../extraction/facts.ts";
+import { postingsOf } from "../retrieval/postings.ts";
 import { type Edge, EDGE_KINDS, OUTCOMES } from "./edges.ts";
 import { withoutSuffix } from "./ids.ts";
 
@@ -100,6 +101,26 @@ export class Snapshot {
 
   get names(): readonly string[] {
     return this.tables.symbols.name.all;
+  }
+
+  /** Empty for the module of a plain text file. */
+  idOf(symbol: number): string {
+    return this.ids[symbol];
+  }
+
+  nameOf(symbol: number): string {
+    return this.names[symbol];
+  }
+
+  /** The chunks that hold a search term, in order. */
+  postingsOf(term: number): { document: Ints; frequency: Ints } {
+    return postingsOf(this.tables, term);
+  }
+
+  /** The files whose path holds a search term, in order. */
+  filesWithTerm(term: number): Ints {
+    const { pathTerms: terms, pathPostings: postings } = this.tables;
+    return postingsOf({ terms, postings }, term).document;
   }
 
   /** The symbols that have an id. */

@@ -14,7 +14,7 @@ export interface Uses {
 
 export function usesOf(graph: Snapshot, symbol: number): Uses {
   const guesser = new Guesser(graph);
-  const guessed = graph.edgesNamed(graph.names[symbol]).filter((edge) =>
+  const guessed = graph.edgesNamed(graph.nameOf(symbol)).filter((edge) =>
     guesser.candidates(edge).includes(symbol)
   );
   const tied = graph.edgesTo(symbol).filter((edge) => !isSure(edge));
@@ -99,7 +99,7 @@ export function callsOf(graph: Snapshot, symbol: number): Edge[] {
 
 /** A symbol id, an imported name, or `unresolved::` and the callee's text. */
 export function calleeName(graph: Snapshot, edge: Edge): string {
-  if (isSure(edge)) return graph.ids[edge.to];
+  if (isSure(edge)) return graph.idOf(edge.to);
   return edge.outcome === "imported" ? edge.label : `unresolved::${edge.label || edge.name}`;
 }
 

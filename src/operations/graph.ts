@@ -21,12 +21,12 @@ async function readOr<T extends object>(
 }
 
 function idsOf(graph: Snapshot, symbols: Iterable<number>): string[] {
-  return Array.from(new Set(symbols), (symbol) => graph.ids[symbol]);
+  return Array.from(new Set(symbols), (symbol) => graph.idOf(symbol));
 }
 
 function idsHolding(graph: Snapshot, text: string, limit: number): string[] {
   const lower = text.toLowerCase();
-  const holds = (symbol: number) => graph.ids[symbol].toLowerCase().includes(lower);
+  const holds = (symbol: number) => graph.idOf(symbol).toLowerCase().includes(lower);
   const ranked = searchSymbols(graph, text).filter(holds);
   return idsOf(graph, [...ranked, ...ranked.length < limit ? graph.select(holds) : []]).slice(
     0,
@@ -75,7 +75,7 @@ const symbol = operation({
         calls: [...new Set(callsOf(graph, number).map((edge) => calleeName(graph, edge)))],
         called_by: idsOf(graph, callers.map(({ from }) => from)),
         defines: idsOf(graph, graph.symbolsIn(file).filter(isChild)),
-        defined_by: parent === undefined ? null : graph.ids[parent],
+        defined_by: parent === undefined ? null : graph.idOf(parent),
       };
     }),
 });
@@ -121,8 +121,8 @@ const blastRadius = operation({
     call.read(repo_path, ({ graph, root }) => {
       const number = requireSymbol({ graph, root }, symbol, "id");
       const affected = [...reachOf(graph, number, depth)]
-        .map(([one, { callers }]) => [graph.ids[one], idsOf(graph, callers)] as const);
-      return { symbol: graph.ids[number], depth, affected: Object.fromEntries(affected) };
+        .map(([one, { callers }]) => [graph.idOf(one), idsOf(graph, callers)] as const);
+      return { symbol: graph.idOf(number), depth, affected: Object.fromEntries(affected) };
     }),
 });
 

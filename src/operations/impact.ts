@@ -69,9 +69,9 @@ async function describeImpact(view: View, symbol: number, depth: number, limit: 
   const isTest = (one: number) => graph.has(one, Flag.Test);
   const transitive = [...distances].filter(([one, distance]) => distance > 1 && !isTest(one));
   const tests = [...Map.groupBy([...distances.keys()].filter(isTest), (one) => symbols.file[one])];
-  const overloads = graph.named(graph.names[symbol]).filter((other) =>
+  const overloads = graph.named(graph.nameOf(symbol)).filter((other) =>
     other !== symbol && !graph.has(other, Flag.Declaration) &&
-    withoutSuffix(graph.ids[other]) === withoutSuffix(graph.ids[symbol])
+    withoutSuffix(graph.idOf(other)) === withoutSuffix(graph.idOf(symbol))
   );
   return {
     checkout: view.heading,
@@ -103,7 +103,7 @@ async function describeImpact(view: View, symbol: number, depth: number, limit: 
       distance: distances.get(own[0])!,
       symbols: listing(own, MAX_TESTS_NAMED, (one) => graph.localName(one) || "top level"),
     })),
-    ...await elsewhere(view, graph.names[symbol], [
+    ...await elsewhere(view, graph.nameOf(symbol), [
       ...definitions,
       ...sure,
       ...mayChange,

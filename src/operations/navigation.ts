@@ -64,7 +64,7 @@ const node = operation({
         parent[one] === number && line[one] > lastShown
       );
       const callees = new Set(callsOf(graph, number).filter(isSure).map(({ to }) => to));
-      const ids = (symbols: number[]) => listing(symbols, MAX_IN_BRIEF, (one) => graph.ids[one]);
+      const ids = (symbols: number[]) => listing(symbols, MAX_IN_BRIEF, (one) => graph.idOf(one));
       return {
         checkout: heading,
         symbol: briefOf(graph, number),
@@ -120,7 +120,7 @@ const callers = operation({
         through_base: list(indirect.filter(isCall)),
         references: list(sure.filter(({ kind }) => kind === "REFERENCES")),
         guesses: list(guessed),
-        unsearched: unsearchedFor(view, view.graph.names[number], limit),
+        unsearched: unsearchedFor(view, view.graph.nameOf(number), limit),
       };
     }),
   render: (result) =>
@@ -187,7 +187,7 @@ function describeCallees(view: View, symbol: number, limit: number) {
     ),
     guesses: listing(unsure.filter((edge) => candidatesOf(edge).length), limit, (edge) => ({
       ...siteOf(view, edge),
-      candidates: listing(candidatesOf(edge), MAX_CANDIDATES, (one) => graph.ids[one]),
+      candidates: listing(candidatesOf(edge), MAX_CANDIDATES, (one) => graph.idOf(one)),
     })),
     outside: labels(["imported", "outside", "unbound"]),
     unresolved: labels(["missing", "unknown", "local"]),

@@ -41,6 +41,7 @@ export function everywhere(
   };
 }
 
+export const MAX_BUDGET = 2_000_000;
 const MAX_QUERY_CHARS = 1_000_000;
 const MAX_NAME_CHARS = 4096;
 

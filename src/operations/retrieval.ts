@@ -3,32 +3,13 @@ import { z } from "zod";
 import { hashOf } from "../indexing/text.ts";
 import { budgetFor, profileNamed, tokenizerProfile } from "../retrieval/budget.ts";
 import { envelopeFor } from "../retrieval/envelopes.ts";
-import { explore as exploreGraph } from "../retrieval/explore.ts";
 import { classify } from "../retrieval/families.ts";
 import { buildPromptPack } from "../retrieval/prompt_pack.ts";
 import { readQuery } from "../retrieval/query.ts";
 import { rankChunks } from "../retrieval/rank.ts";
 import { loadTokenCounter } from "../retrieval/tokens.ts";
 import { selectSymbols, verificationPlan } from "../retrieval/working_set.ts";
-import { everywhere, fields, onRepository, type Operation, operation } from "./operation.ts";
-
-const MAX_BUDGET = 2_000_000;
-
-const explore = operation({
-  summary:
-    "Answer a name, question, bug report or stack trace with the source that matches, line-numbered",
-  ...everywhere("explore", "query", ["default", "agent"]),
-  input: onRepository({
-    query: fields.query.regex(/\S/, "The query is empty").describe("What you are looking for"),
-    budget: z.int().min(1).max(MAX_BUDGET).default(4096).describe("The most tokens to return"),
-  }),
-  run: ({ repo_path, query, budget }, call) =>
-    call.read(
-      repo_path,
-      async (view) => exploreGraph(query, budget, { ...view, count: await loadTokenCounter() }),
-    ),
-  render: ({ text }) => text,
-});
+import { fields, MAX_BUDGET, type Operation, operation } from "./operation.ts";
 
 const optionalText = z.string().nullish();
 const tokens = z.int().min(0).default(0);
@@ -144,4 +125,4 @@ const prepareTaskContext = operation({
   run: (input, call) => prepare.run(prepare.input.parse(input), call),
 });
 
-export const retrievalOperations: Operation[] = [explore, prepare, prepareTaskContext];
+export const retrievalOperations: Operation[] = [prepare, prepareTaskContext];

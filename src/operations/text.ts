@@ -78,7 +78,7 @@ export function siteOf(view: View, edge: Edge): Site {
   const confidence = isSure(edge) ? edge.outcome : "guess";
   return {
     ...lineAt(view, edge.file, edge.line),
-    symbol: view.graph.ids[edge.from],
+    symbol: view.graph.idOf(edge.from),
     kind: edge.kind,
     confidence,
   };

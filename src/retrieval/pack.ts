@@ -61,7 +61,7 @@ function fit(hit: Hit, maxTokens: number, mayCut: boolean, packing: Packing): Ex
   const { graph, sources, count, framing } = packing;
   const lines = sources(hit.file);
   const path = graph.paths[hit.file];
-  const label = graph.ids[hit.symbol] || path;
+  const label = graph.idOf(hit.symbol) || path;
   const { startLine } = hit;
   const upTo = (endLine: number): Excerpt => {
     const text = `${placeOf(graph, hit.symbol, startLine, endLine)}\n${

@@ -1,7 +1,6 @@
 /** Ranks chunks with BM25F over three fields: the code, its symbol's name and its file's path. */
 import { Flag } from "../extraction/facts.ts";
 import type { Snapshot } from "../graph/snapshot.ts";
-import { postingsOf } from "./postings.ts";
 import type { Query } from "./query.ts";
 import { IN_NAME, MAX_FREQUENCY } from "./terms.ts";
 
@@ -54,7 +53,7 @@ export function rankChunks(graph: Snapshot, query: Query): Hit[] {
     const file = symbols.file[symbol];
     const startLine = chunks.startLine[chunk];
     const endLine = chunks.endLine[chunk];
-    const isNamed = query.names.has(graph.names[symbol]) && startLine <= symbols.line[symbol] &&
+    const isNamed = query.names.has(graph.nameOf(symbol)) && startLine <= symbols.line[symbol] &&
       graph.kindOf(symbol) !== "module";
     const factor = graph.has(symbol, Flag.Test) && !query.isAboutTests
       ? WEIGHTS.test
@@ -67,14 +66,14 @@ export function rankChunks(graph: Snapshot, query: Query): Hit[] {
 }
 
 function textScores(graph: Snapshot, query: Query): Float64Array {
-  const { files, chunks, symbols, pathTerms, pathPostings } = graph.tables;
+  const { files, chunks, symbols } = graph.tables;
   const count = chunks.length.length;
   let total = 0;
   for (const length of chunks.length) total += length;
   const scores = new Float64Array(count);
   for (const [term, weight] of query.terms) {
-    const { document, frequency } = postingsOf(graph.tables, term);
-    const inPath = new Set(postingsOf({ terms: pathTerms, postings: pathPostings }, term).document);
+    const { document, frequency } = graph.postingsOf(term);
+    const inPath = new Set(graph.filesWithTerm(term));
     const rarity = Math.log(1 + (count - document.length + 0.5) / (document.length + 0.5));
     const add = (chunk: number, frequency: number) => {
       const length = 1 - WEIGHTS.lengthPenalty +

@@ -42,7 +42,7 @@ export function selectSymbols(
 ): Selection {
   const selection: Selection = { numbers: [], symbols: [], tokens: 0, tokensBefore: 0 };
   const candidates = new Set(
-    hits.map(({ symbol }) => symbol).filter((symbol) => graph.ids[symbol]),
+    hits.map(({ symbol }) => symbol).filter((symbol) => graph.idOf(symbol)),
   );
   for (const number of [...candidates].slice(0, profile.maxSymbols)) {
     const symbol = describe(graph, number, profile.hasDetail);
@@ -59,7 +59,7 @@ export function selectSymbols(
 
 function describe(graph: Snapshot, number: number, hasDetail: boolean): WorkingSymbol {
   const { id, path, kind, line, signature, risk } = graph.symbol(number);
-  const calls = new Set(callsOf(graph, number).filter(isSure).map(({ to }) => graph.ids[to]));
+  const calls = new Set(callsOf(graph, number).filter(isSure).map(({ to }) => graph.idOf(to)));
   return {
     symbol: id,
     in_file: path,
@@ -88,7 +88,7 @@ export function verificationPlan(
   const { files, symbols: { file } } = graph.tables;
   const matching = hits.filter(({ score }) => score >= hits[0].score * TEST_FLOOR).map((
     { symbol },
-  ) => symbol).filter((symbol) => graph.ids[symbol]);
+  ) => symbol).filter((symbol) => graph.idOf(symbol));
   const tests = [...matching, ...symbols.flatMap((symbol) => [symbol, ...callersOf(graph, symbol)])]
     .filter((symbol) => graph.has(symbol, Flag.Test)).map((symbol) => graph.paths[file[symbol]])
     .filter((path) => !isTestSupport(path));
