@@ -5,8 +5,7 @@ import { budgetFor, profileNamed, tokenizerProfile } from "../retrieval/budget.t
 import { envelopeFor } from "../retrieval/envelopes.ts";
 import { classify } from "../retrieval/families.ts";
 import { buildPromptPack } from "../retrieval/prompt_pack.ts";
-import { readQuery } from "../retrieval/query.ts";
-import { rankChunks } from "../retrieval/rank.ts";
+import { rank } from "../retrieval/rank.ts";
 import { loadTokenCounter } from "../retrieval/tokens.ts";
 import { selectSymbols, verificationPlan } from "../retrieval/working_set.ts";
 import { fields, MAX_BUDGET, type Operation, operation } from "./operation.ts";
@@ -54,8 +53,14 @@ const prepare = operation({
     const maxTokens = budget.available_retrieval_tokens;
     const family = classify(query, request.task_hint);
     return await call.read(request.repo_path, ({ graph, sources, checkout }) => {
-      const hits = rankChunks(graph, readQuery(query));
-      const pack = buildPromptPack({ query, family, strategy: profile.strategy, hits, maxTokens }, {
+      const { hits, relevant } = rank(graph, sources, query);
+      const pack = buildPromptPack({
+        query,
+        family,
+        strategy: profile.strategy,
+        hits: relevant,
+        maxTokens,
+      }, {
         graph,
         sources,
         count,

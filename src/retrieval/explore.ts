@@ -3,8 +3,7 @@ import { nearIds, withNearNames } from "../graph/lookup.ts";
 import type { Snapshot } from "../graph/snapshot.ts";
 import type { Sources } from "../indexing/sources.ts";
 import { packHits, placeOf } from "./pack.ts";
-import { readQuery } from "./query.ts";
-import { type Hit, rankChunks, rankFiles } from "./rank.ts";
+import { type Hit, rank } from "./rank.ts";
 import { type CountTokens, truncate } from "./tokens.ts";
 
 const MAX_FILES = 20;
@@ -29,8 +28,8 @@ export function explore(
     heading: string;
   },
 ): Exploration {
-  const hits = rankChunks(graph, readQuery(question));
-  const files = rankFiles(hits).slice(0, MAX_FILES).map((file) => graph.paths[file]);
+  const { relevant: hits, ...ranking } = rank(graph, sources, question);
+  const files = ranking.files.slice(0, MAX_FILES).map((file) => graph.paths[file]);
   const room = Math.floor(maxTokens * (1 - FOOTER_SHARE)) - count(heading);
   const { excerpts, omitted } = packHits(hits, {
     graph,
@@ -38,6 +37,7 @@ export function explore(
     count,
     maxTokens: room,
     framing: () => 2,
+    outlineShare: 0,
   });
   const body = [heading, ...excerpts.map(({ text }) => text)].join("\n\n");
   const footers = hits.length

@@ -1,21 +1,37 @@
-/** Fills a token budget with the source of the best chunks. */
+/** Fills a token budget with source: excerpts first, then an outline of what comes next. */
+import { categoryOf } from "../extraction/facts.ts";
 import type { Lines } from "../extraction/lines.ts";
 import type { Snapshot } from "../graph/snapshot.ts";
 import type { Sources } from "../indexing/sources.ts";
-import type { Hit } from "./rank.ts";
 import { type CountTokens, largestFitting } from "./tokens.ts";
 
-/** The budget is a ceiling: a chunk that scores below this share of the best is left out. */
-const RELEVANCE_FLOOR = 0.4;
-/** No text averages more characters to a token, so a longer chunk need not be counted. */
+/** No text averages more characters to a token, so longer lines need not be counted. */
 const MAX_CHARS_PER_TOKEN = 40;
-/** A shorter part of a chunk is not worth its heading. */
+/** A shorter part of a passage is not worth its heading. */
 const MIN_CUT_LINES = 4;
-/** After this many chunks have not fitted, the rest are not tried. */
+/** After this many passages have not fitted, the rest are not tried. */
 const MAX_MISSES = 12;
+/** A gap of this many characters costs less than the heading that closing it saves. */
+const MAX_GAP_CHARS = 60;
+const MAX_SIGNATURE_CHARS = 120;
+const OUTLINE_SHARE = 0.03;
 
-export interface Excerpt {
-  hit: Hit;
+/** Lines of a file that belong to a symbol. */
+export interface Passage {
+  symbol: number;
+  file: number;
+  startLine: number;
+  endLine: number;
+  /** The line to keep in view if the passage must be cut. By default, its first. */
+  focusLine?: number;
+}
+
+/** One contiguous range of lines. Excerpts never overlap or touch. */
+export interface Excerpt<P extends Passage = Passage> {
+  /** The first of `hits`, which the heading names. */
+  hit: P;
+  /** The passages that it shows, wholly or in part, in the caller's order. */
+  hits: P[];
   path: string;
   /** The symbol's id, or the path of a plain text file. */
   label: string;
@@ -26,6 +42,25 @@ export interface Excerpt {
   tokens: number;
 }
 
+/** A symbol that is named but not shown. */
+export interface OutlineEntry<P extends Passage = Passage> {
+  hit: P;
+  /** One line: the place and the name. */
+  text: string;
+  /** With a line end and an indent. */
+  tokens: number;
+}
+
+export interface Pack<P extends Passage = Passage> {
+  /** In the order of their first passages. */
+  excerpts: Excerpt<P>[];
+  outline: OutlineEntry<P>[];
+  /** The passages that are not shown whole, outlined or not. */
+  omitted: P[];
+  /** The excerpts, their framing and the outline. At most `maxTokens`. */
+  tokens: number;
+}
+
 export interface Packing {
   graph: Snapshot;
   sources: Sources;
@@ -33,53 +68,160 @@ export interface Packing {
   maxTokens: number;
   /** The tokens that the caller's layout adds around an excerpt. */
   framing: (label: string) => number;
+  /** The share of the budget that is kept for the outline. With 0 there is none. */
+  outlineShare?: number;
 }
 
-/** Excerpts best first, and the relevant hits that did not fit whole. */
-export function packHits(
-  hits: readonly Hit[],
-  packing: Packing,
-): { excerpts: Excerpt[]; omitted: Hit[] } {
-  const excerpts: Excerpt[] = [];
-  const omitted: Hit[] = [];
-  let left = packing.maxTokens;
+/** Takes passages in the order given. They may overlap; no line is shown twice. */
+export function packHits<P extends Passage>(hits: readonly P[], packing: Packing): Pack<P> {
+  const { maxTokens, framing, outlineShare = OUTLINE_SHARE } = packing;
+  const selection = new Selection<P>(packing, Math.ceil(maxTokens * (1 - outlineShare)));
+  let misses = 0;
   for (const hit of hits) {
-    if (hit.score < hits[0].score * RELEVANCE_FLOOR) break;
-    const excerpt = omitted.length < MAX_MISSES
-      ? fit(hit, left, excerpts.length === 0, packing)
-      : undefined;
-    if (excerpt?.endLine !== hit.endLine) omitted.push(hit);
-    if (!excerpt) continue;
-    excerpts.push(excerpt);
-    left -= excerpt.tokens + packing.framing(excerpt.label);
+    if (selection.add(hit)) continue;
+    if (misses === 0) selection.addPart(hit);
+    if (++misses === MAX_MISSES) break;
   }
-  return { excerpts, omitted };
+
+  const excerpts: Excerpt<P>[] = [];
+  let tokens = 0;
+  for (const range of selection.ranges) {
+    const excerpt = excerptOf(range, packing);
+    const cost = excerpt.tokens + framing(excerpt.label);
+    if (tokens + cost > maxTokens) continue;
+    excerpts.push(excerpt);
+    tokens += cost;
+  }
+  const shown = Map.groupBy(excerpts, ({ hit }) => hit.file);
+  const omitted = hits.filter(({ file, startLine, endLine }) =>
+    !shown.get(file)?.some((range) => range.startLine <= startLine && endLine <= range.endLine)
+  );
+  const outline = outlineShare ? outlineOf(omitted, maxTokens - tokens, packing) : [];
+  for (const entry of outline) tokens += entry.tokens;
+  return { excerpts, outline, omitted, tokens };
 }
 
-/** The whole chunk, or its start if it is the best one. */
-function fit(hit: Hit, maxTokens: number, mayCut: boolean, packing: Packing): Excerpt | undefined {
-  const { graph, sources, count, framing } = packing;
-  const lines = sources(hit.file);
-  const path = graph.paths[hit.file];
-  const label = graph.idOf(hit.symbol) || path;
-  const { startLine } = hit;
-  const upTo = (endLine: number): Excerpt => {
-    const text = `${placeOf(graph, hit.symbol, startLine, endLine)}\n${
-      numbered(lines, startLine, endLine)
-    }`;
-    return { hit, path, label, startLine, endLine, text, tokens: count(text) };
-  };
-  const fits = (excerpt: Excerpt) => excerpt.tokens + framing(label) <= maxTokens;
-  const last = hit.endLine;
-  if (last === startLine && lines.text(last).length > maxTokens * MAX_CHARS_PER_TOKEN) {
-    return undefined;
+interface Range<P> {
+  hits: P[];
+  file: number;
+  startLine: number;
+  endLine: number;
+  /** What its heading and framing were reckoned to cost. */
+  overhead: number;
+}
+
+/** The lines chosen so far. A numbered line starts a new token, so the costs of lines add up. */
+class Selection<P extends Passage> {
+  ranges: Range<P>[] = [];
+  #order = new Map<P, number>();
+
+  constructor(readonly packing: Packing, private left: number) {}
+
+  /** Adds lines of a passage, all of them by default, if they fit. */
+  add(hit: P, startLine: number = hit.startLine, endLine: number = hit.endLine): boolean {
+    const { range, joined, cost } = this.#plan(hit, startLine, endLine);
+    if (cost > this.left) return false;
+    this.left -= cost;
+    this.#order.set(hit, this.#order.size);
+    range.hits.sort((a, b) => this.#order.get(a)! - this.#order.get(b)!);
+    if (joined.length === 0) this.ranges.push(range);
+    else {
+      this.ranges[this.ranges.indexOf(joined[0])] = range;
+      this.ranges = this.ranges.filter((other) => !joined.includes(other));
+    }
+    return true;
   }
-  const whole = upTo(last);
-  if (fits(whole)) return whole;
-  const length = mayCut
-    ? largestFitting(last - startLine, (n) => fits(upTo(startLine + n - 1)))
-    : 0;
-  return length >= MIN_CUT_LINES ? upTo(startLine + length - 1) : undefined;
+
+  /** Adds as many lines around the passage's focus as fit. */
+  addPart(hit: P): void {
+    const { startLine, endLine, focusLine = startLine } = hit;
+    const part = (length: number): [number, number] => {
+      const start = Math.max(startLine, Math.min(focusLine - (length >> 1), endLine - length + 1));
+      return [start, start + length - 1];
+    };
+    const length = largestFitting(
+      Math.min(endLine - startLine, this.left),
+      (length) => this.#plan(hit, ...part(length)).cost <= this.left,
+    );
+    if (length >= MIN_CUT_LINES) this.add(hit, ...part(length));
+  }
+
+  /** The range that the lines would form with those next to them, and what that would add. */
+  #plan(hit: P, startLine: number, endLine: number) {
+    const { graph, sources, count, framing } = this.packing;
+    const { file } = hit;
+    const lines = sources(file);
+    const chars = (from: number, to: number) => lines.start(to + 1) - lines.start(from);
+    const joined = this.ranges.filter((other) =>
+      other.file === file && chars(other.endLine + 1, startLine - 1) <= MAX_GAP_CHARS &&
+      chars(endLine + 1, other.startLine - 1) <= MAX_GAP_CHARS
+    );
+    const range: Range<P> = {
+      hits: [...joined.flatMap(({ hits }) => hits), hit],
+      file,
+      startLine: Math.min(startLine, ...joined.map((other) => other.startLine)),
+      endLine: Math.max(endLine, ...joined.map((other) => other.endLine)),
+      overhead: 0,
+    };
+    range.overhead = count(`${headingOf(graph, range)}\n`) + framing(labelOf(graph, range.hits[0]));
+    let cost = range.overhead;
+    let next = range.startLine;
+    const payUpTo = (last: number) => {
+      if (last < next) return;
+      const isTooLong = chars(next, last) > this.left * MAX_CHARS_PER_TOKEN;
+      cost += isTooLong ? Infinity : count(`${numbered(lines, next, last)}\n`);
+    };
+    for (const other of joined.toSorted((a, b) => a.startLine - b.startLine)) {
+      payUpTo(other.startLine - 1);
+      next = other.endLine + 1;
+      cost -= other.overhead;
+    }
+    payUpTo(range.endLine);
+    return { range, joined, cost };
+  }
+}
+
+function excerptOf<P extends Passage>(
+  range: Range<P>,
+  { graph, sources, count }: Packing,
+): Excerpt<P> {
+  const { hits, hits: [hit], file, startLine, endLine } = range;
+  const text = `${headingOf(graph, range)}\n${numbered(sources(file), startLine, endLine)}`;
+  const [path, label] = [graph.paths[file], labelOf(graph, hit)];
+  return { hit, hits, path, label, startLine, endLine, text, tokens: count(text) };
+}
+
+/** The place, and the signature of a function that starts above it. */
+function headingOf(graph: Snapshot, { hits, startLine, endLine }: Range<Passage>): string {
+  const place = placeOf(graph, hits[0].symbol, startLine, endLine);
+  const { symbol } = hits.reduce((top, hit) => hit.startLine < top.startLine ? hit : top);
+  const isInside = graph.tables.symbols.line[symbol] < startLine &&
+    categoryOf(graph.kindOf(symbol)) === "function";
+  if (!isInside) return place;
+  const signature = [...graph.symbol(symbol).signature].slice(0, MAX_SIGNATURE_CHARS).join("");
+  return signature ? `${place}, inside ${signature}` : place;
+}
+
+function labelOf(graph: Snapshot, { symbol, file }: Passage): string {
+  return graph.idOf(symbol) || graph.paths[file];
+}
+
+function outlineOf<P extends Passage>(
+  omitted: readonly P[],
+  maxTokens: number,
+  { graph, count }: Packing,
+): OutlineEntry<P>[] {
+  const outline: OutlineEntry<P>[] = [];
+  const seen = new Set<number>();
+  for (const hit of omitted) {
+    if (seen.has(hit.symbol)) continue;
+    seen.add(hit.symbol);
+    const text = placeOf(graph, hit.symbol, hit.startLine, hit.endLine);
+    const tokens = count(`\n  ${text}`);
+    if ((maxTokens -= tokens) < 0) break;
+    outline.push({ hit, text, tokens });
+  }
+  return outline;
 }
 
 /** Such as `src/cart.py:41-58 Cart.total`. */

@@ -3,7 +3,7 @@ import type { Snapshot } from "../graph/snapshot.ts";
 import type { Sources } from "../indexing/sources.ts";
 import type { TaskFamily } from "./families.ts";
 import { packHits } from "./pack.ts";
-import type { Hit } from "./rank.ts";
+import { explain, type Hit } from "./rank.ts";
 import { type CountTokens, truncate } from "./tokens.ts";
 
 /** Neither the preamble nor the objective takes more of the budget, however long the query is. */
@@ -52,15 +52,14 @@ export function buildPromptPack(
     count,
     maxTokens: maxTokens - fixed - 2,
     framing,
+    outlineShare: 0,
   });
   const blocks = excerpts.map(({ hit, label, text, tokens, path, startLine, endLine }): Block => ({
     role: "context",
     label,
     content: text,
     token_estimate: tokens,
-    why_included: `${hit.isNamed ? "named in the query" : "matches the query's terms"}, score ${
-      hit.score.toFixed(2)
-    }`,
+    why_included: explain(hit),
     file: path,
     start_line: startLine,
     end_line: endLine,

@@ -1,7 +1,9 @@
 /** Ranks chunks with BM25F over three fields: the code, its symbol's name and its file's path. */
 import { Flag } from "../extraction/facts.ts";
 import type { Snapshot } from "../graph/snapshot.ts";
-import type { Query } from "./query.ts";
+import type { Sources } from "../indexing/sources.ts";
+import type { Passage } from "./pack.ts";
+import { type Query, readQuery } from "./query.ts";
 import { IN_NAME, MAX_FREQUENCY } from "./terms.ts";
 
 const WEIGHTS = {
@@ -28,18 +30,50 @@ const MAX_HITS = 2000;
 const EXAMPLE =
   /(^|\/)(examples?|samples?|demos?|docs?|bench(es|marks?)?|vendor|third_party|deps)\//;
 
-export interface Hit {
-  symbol: number;
-  file: number;
-  startLine: number;
-  endLine: number;
+/** The budget is a ceiling: a hit that scores below this share of the best is not worth showing. */
+const RELEVANCE_FLOOR = 0.4;
+
+/** What can add to a score or take from it, in the words of an explanation. */
+const SIGNALS = {
+  text: "matches the query's terms",
+  named: "named in the query",
+  prior: "ranked down for its kind",
+} as const;
+export type Signal = keyof typeof SIGNALS;
+
+export interface Hit extends Passage {
+  /** The sum of the parts' points. */
   score: number;
-  /** The query spells the symbol's name. */
-  isNamed: boolean;
+  /** Largest first, and none of zero. */
+  parts: { signal: Signal; points: number }[];
+}
+
+export interface Ranking {
+  /** Best first. They do not overlap, and a long symbol may have several. */
+  hits: Hit[];
+  /** The first of the hits: those that are worth packing, if the budget allows. */
+  relevant: Hit[];
+  /** File numbers, best first. */
+  files: number[];
+}
+
+/** Ranks the repository's source for a question, a task or a bug report. */
+export function rank(graph: Snapshot, _sources: Sources, text: string): Ranking {
+  const hits = rankChunks(graph, readQuery(text));
+  const relevant = hits.filter(({ score }) => score >= hits[0].score * RELEVANCE_FLOOR);
+  return { hits, relevant, files: rankFiles(hits) };
+}
+
+/** Such as `score 1.35: matches the query's terms +1.00, named in the query +0.35`. */
+export function explain({ score, parts }: Hit): string {
+  const items = parts.map(({ signal, points }) =>
+    `${SIGNALS[signal]} ${points > 0 ? "+" : ""}${points.toFixed(2)}`
+  );
+  return `score ${score.toFixed(2)}: ${items.join(", ")}`;
 }
 
 /** Best first; equal scores are in source order. */
-export function rankChunks(graph: Snapshot, query: Query): Hit[] {
+function rankChunks(graph: Snapshot, query: Query): Hit[] {
   const { chunks, symbols, files } = graph.tables;
   const scores = textScores(graph, query);
   const best = scores.reduce((a, b) => Math.max(a, b), 0);
@@ -60,7 +94,22 @@ export function rankChunks(graph: Snapshot, query: Query): Hit[] {
       : fileFactors[file];
     const score = (text + (isNamed ? WEIGHTS.named * best : 0)) * factor *
       (graph.has(symbol, Flag.Declaration) ? WEIGHTS.prototype : 1);
-    hits.push({ symbol, file, startLine, endLine, score, isNamed });
+    const named = isNamed ? WEIGHTS.named * best : 0;
+    const parts: Hit["parts"] = [
+      { signal: "text", points: text },
+      { signal: "named", points: named },
+      { signal: "prior", points: score - text - named },
+    ];
+    hits.push({
+      symbol,
+      file,
+      startLine,
+      endLine,
+      score,
+      parts: parts.filter(({ points }) => Math.abs(points) > 1e-9).sort((a, b) =>
+        b.points - a.points
+      ),
+    });
   });
   return hits.sort((a, b) => b.score - a.score).slice(0, MAX_HITS);
 }
@@ -95,7 +144,7 @@ function textScores(graph: Snapshot, query: Query): Float64Array {
 }
 
 /** File numbers, best first. */
-export function rankFiles(hits: readonly Hit[]): number[] {
+function rankFiles(hits: readonly Hit[]): number[] {
   return [...Map.groupBy(hits, ({ file }) => file)]
     .map(([file, [first, second]]) => ({
       file,
