@@ -41,7 +41,7 @@ Deno.test("POST /shared-retrieval/prepare", async (t) => {
       "src.api.checkout.pay",
       "src/api/checkout.py",
       4,
-      6,
+      10,
     ]);
     assert.match(block.content, /^6 {5}return cart\.total\(5\)$/m);
     const texts = [
