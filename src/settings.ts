@@ -68,6 +68,10 @@ export function listenAddress(): { host: string; port: number } {
   return { host: variable("HOST") ?? "127.0.0.1", port: Number(port) };
 }
 
+export function isPostgresNamed(): boolean {
+  return variable("POSTGRES_DSN") !== undefined;
+}
+
 export function urlHost(host: string): string {
   return host.includes(":") ? `[${host}]` : host;
 }

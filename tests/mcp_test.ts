@@ -12,8 +12,10 @@ Deno.test("the default tools", async (t) => {
     assert.equal(mcp.client.getServerVersion().name, "RepoGraph");
     const { tools } = await mcp.client.listTools();
     const names =
-      "blast_radius explore get_symbol index_repo prepare_task_context repo_status search_symbols";
-    assert.deepEqual(tools.map(({ name }) => name).sort(), names.split(" "));
+      `blast_radius build_analysis_plan build_prompt_pack build_retry_pack build_working_set
+      classify_task explore find_relevant_symbols get_symbol index_repo multi_stage_retrieve
+      prepare_task_context repo_status search_symbols`;
+    assert.deepEqual(tools.map(({ name }) => name).sort(), names.split(/\s+/));
     assert.deepEqual(tools.find(({ name }) => name === "explore").inputSchema.required, ["query"]);
     assert.deepEqual(
       tools.filter(({ annotations }) => !annotations.readOnlyHint).map(({ name }) => name),

@@ -9,7 +9,7 @@ import { fields, onRepository, type Operation, operation } from "./operation.ts"
 import type { Call, View } from "./service.ts";
 
 /** For a tenant without a repository these routes have an answer too, which says that it is so. */
-async function readOr<T extends object>(
+export async function readOr<T extends object>(
   call: Call,
   named: string | null | undefined,
   empty: T,

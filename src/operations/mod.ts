@@ -6,10 +6,12 @@ import { indexingOperations } from "./indexing.ts";
 import { navigationOperations } from "./navigation.ts";
 import type { Operation } from "./operation.ts";
 import { retrievalOperations } from "./retrieval.ts";
+import { sharedRetrievalOperations } from "./shared_retrieval.ts";
 
 export const OPERATIONS: readonly Operation[] = [
   explore,
   ...retrievalOperations,
+  ...sharedRetrievalOperations,
   ...navigationOperations,
   impact,
   ...indexingOperations,

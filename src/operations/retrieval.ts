@@ -1,133 +1,224 @@
-/** Source for a task, within a token budget. */
+/** Task families, and the retrieval of symbols stage by stage. */
 import { z } from "zod";
-import { hashOf } from "../indexing/text.ts";
-import { budgetFor, profileNamed, tokenizerProfile } from "../retrieval/budget.ts";
-import { envelopeFor } from "../retrieval/envelopes.ts";
-import { classify } from "../retrieval/families.ts";
-import { buildPromptPack } from "../retrieval/prompt_pack.ts";
+import { ServiceError } from "../errors.ts";
+import { requireSymbol } from "../graph/lookup.ts";
+import { BEST_FIRST_SCALE, compress, WORKING_SET_SCALE } from "../retrieval/compression.ts";
+import { classify, FAMILIES, familyNamed, type TaskFamily } from "../retrieval/families.ts";
 import { rank } from "../retrieval/rank.ts";
+import { bestFirst, distinct, expand, matchesOf } from "../retrieval/stages.ts";
+import { NO_SUMMARIES } from "../retrieval/summaries.ts";
 import { loadTokenCounter } from "../retrieval/tokens.ts";
-import { selectSymbols, verificationPlan } from "../retrieval/working_set.ts";
-import { fields, MAX_BUDGET, type Operation, operation } from "./operation.ts";
+import {
+  markdownOf,
+  type Member,
+  membersOf,
+  type Stamp,
+  symbolOf,
+  workingSetOf,
+} from "../retrieval/working_set.ts";
+import { readOr } from "./graph.ts";
+import { fields, MAX_BUDGET, onRepository, type Operation, operation } from "./operation.ts";
+import type { Call, View } from "./service.ts";
 
-const optionalText = z.string().nullish();
-const tokens = z.int().min(0).default(0);
-const context = z.union([z.string(), z.array(z.unknown()), z.record(z.string(), z.unknown())])
-  .nullish();
+const MAX_SYMBOLS = 1000;
 
-const prepare = operation({
-  summary: "Prepare a task: a prompt pack of source, a working set and a verification plan",
-  routes: ["POST /shared-retrieval/prepare"],
-  input: z.object({
-    repo_path: fields.repoPath,
-    query: fields.query.describe("The task"),
-    task_hint: optionalText.describe("A task family, to use instead of classifying the query"),
-    consumer: z.string().default("generic").describe(
-      "generic, claude_code, codex, agent or newmodel",
-    ),
-    output_profile: z.string().default("small").describe("tiny, small, medium, patch or review"),
-    target_context: z.int().max(MAX_BUDGET).nullish().describe(
-      "The token budget; 0 takes the profile's",
-    ),
-    system_instructions: z.string().default(""),
-    required_tool_schemas: z.array(z.record(z.string(), z.unknown())).default([]),
-    active_task_memory: context,
-    tool_results: context,
-    reserved_output_tokens: tokens,
-    safety_margin_tokens: tokens,
-    safety_margin_ratio: z.number().min(0).default(0),
-    target_model: optionalText,
-    task_id: optionalText,
-    session_id: optionalText,
-    repo_revision: optionalText,
-    content_hash: optionalText,
-    adapter_version: z.string().default("v1"),
-    include_debug: z.boolean().default(false),
+const symbolCount = z.int().min(0).max(MAX_SYMBOLS);
+const tokenBudget = z.int().min(1).max(MAX_BUDGET);
+export const familyHint = z.string().nullish().describe(
+  "A task family, to use instead of classifying the query",
+);
+
+export function stampSince(started: number): Stamp {
+  return {
+    workingSetId: `ws:${crypto.randomUUID()}`,
+    retrievalId: `retrieval:${crypto.randomUUID()}`,
+    durationMs: Math.round(performance.now() - started),
+  };
+}
+
+function entryOf({ name, description, limits }: TaskFamily) {
+  return { name, description, ...limits };
+}
+
+function matches({ graph, sources }: View, query: string, family: TaskFamily, limit: number) {
+  return matchesOf(graph, { query, family }, rank(graph, sources, query).hits, limit);
+}
+
+const classifyTask = operation({
+  summary: "Name the task family of a query, with its default limits",
+  routes: ["POST /task/classify"],
+  tool: { name: "classify_task", sets: ["default"] },
+  input: z.object({ query: fields.query, hint: familyHint }),
+  run({ query, hint }) {
+    const { name, description, limits } = classify(query, hint);
+    return { task_family: name, description, defaults: limits };
+  },
+});
+
+const families = operation({
+  summary: "List the task families",
+  routes: ["GET /task-families"],
+  input: z.object({}),
+  run: () => ({ families: FAMILIES.map(entryOf) }),
+});
+
+const oneFamily = operation({
+  summary: "Describe a task family",
+  routes: ["GET /task-families/:name"],
+  input: z.object({ name: fields.name }),
+  run({ name }) {
+    const family = familyNamed(name);
+    if (!family) {
+      const known = FAMILIES.map(({ name }) => name).join(", ");
+      throw new ServiceError("not_found", `No task family is named "${name}". Use one of ${known}`);
+    }
+    const { priorityEdges, preamble } = family;
+    return { ...entryOf(family), priority_edges: priorityEdges, prompt_preamble: preamble };
+  },
+});
+
+const coarse = operation({
+  summary: "List the ids of the symbols that match a query, best first",
+  routes: ["POST /retrieve/coarse"],
+  tool: { name: "find_relevant_symbols", sets: ["default"] },
+  input: onRepository({ query: fields.query, task_family: familyHint, limit: fields.limit(40) }),
+  run({ repo_path, query, task_family, limit }, call) {
+    const family = classify(query, task_family);
+    const reply = (symbols: string[]) => ({
+      task_family: family.name,
+      symbols,
+      count: symbols.length,
+    });
+    return readOr(
+      call,
+      repo_path,
+      reply([]),
+      (view) =>
+        reply(matches(view, query, family, limit).map(({ symbol }) => view.graph.idOf(symbol))),
+    );
+  },
+});
+
+const structural = operation({
+  summary: "Add to some symbols the neighbours that a task family wants",
+  routes: ["POST /retrieve/structural"],
+  input: onRepository({
+    symbols: z.array(fields.symbol).max(MAX_SYMBOLS),
+    task_family: z.string().default("symbol_lookup"),
+    max_symbols: symbolCount.default(80),
   }),
-  async run(request, call) {
-    const started = performance.now();
-    const { query } = request;
-    const count = await loadTokenCounter();
-    const profile = profileNamed(request.output_profile);
-    const budget = budgetFor(request, profile, count);
-    const maxTokens = budget.available_retrieval_tokens;
-    const family = classify(query, request.task_hint);
-    return await call.read(request.repo_path, ({ graph, sources, checkout }) => {
-      const { hits, relevant } = rank(graph, sources, query);
-      const pack = buildPromptPack({
-        query,
-        family,
-        strategy: profile.strategy,
-        hits: relevant,
-        maxTokens,
-      }, {
-        graph,
-        sources,
-        count,
-      });
-      const selection = selectSymbols(graph, hits, profile, maxTokens, count);
-      const files = [...Map.groupBy(selection.symbols, ({ in_file }) => in_file)]
-        .map(([filepath, symbols]) => ({ filepath, file_summary: null, symbols }));
-      const compression = selection.tokens < selection.tokensBefore ? "drop_low_risk" : "none";
-      const durationMs = Math.round(performance.now() - started);
-      const workingSet = {
-        id: `ws:${crypto.randomUUID()}`,
-        query,
-        task_family: family.name,
-        retrieval_id: `retrieval:${crypto.randomUUID()}`,
-        files,
-        symbols: selection.symbols,
-        token_estimate: selection.tokens,
-        token_budget: maxTokens,
-        compression,
-        explanation:
-          `The ${selection.symbols.length} symbols whose code, name and path match the query best`,
-        duration_ms: durationMs,
-      };
-      const tokenizer = tokenizerProfile(request.target_model);
-      const debug = () => ({
-        profile: profile.name,
-        strategy: profile.strategy,
-        compression,
-        compressor_strategy: compression,
-        tokenizer_profile: tokenizer,
-        tokenizer_exact: tokenizer === "openai",
-        repo_revision: request.repo_revision ?? checkout ?? "",
-        content_hash: request.content_hash ?? hashOf(graph.tables.files.factsKey.all.join()),
-        ws_symbols: selection.symbols.length,
-        ws_files: files.length,
-        pre_compress_tokens: selection.tokensBefore,
-        post_compress_tokens: selection.tokens,
-        budget: {
-          ...budget,
-          components: { ...budget.components, code_and_documentation: pack.total_tokens },
-        },
-      });
-      return envelopeFor(request.consumer, {
-        taskId: request.task_id ?? `task:${crypto.randomUUID()}`,
-        family: family.name,
-        pack,
-        workingSet,
-        plan: verificationPlan(graph, hits, selection.numbers),
-        durationMs,
-        debug: request.include_debug ? debug() : {},
-      });
+  run({ repo_path, symbols: names, task_family, max_symbols }, call) {
+    const family = classify("", task_family);
+    const reply = (symbols: string[], given: number) => ({
+      task_family: family.name,
+      symbols,
+      count: symbols.length,
+      added: Math.max(0, symbols.length - given),
+    });
+    return readOr(call, repo_path, reply([], 0), (view) => {
+      const seeds = distinct(
+        names.map((name) => ({
+          symbol: requireSymbol(view, name, "id"),
+          score: 1,
+          isNamed: true,
+          reason: "given",
+        })),
+      );
+      const all = expand(view.graph, seeds, family.adds, max_symbols);
+      return reply(all.map(({ symbol }) => view.graph.idOf(symbol)), seeds.length);
     });
   },
 });
 
-const prepareTaskContext = operation({
-  summary: prepare.summary,
-  tool: { name: "prepare_task_context", sets: ["default"] },
-  input: prepare.input.omit({
-    system_instructions: true,
-    required_tool_schemas: true,
-    active_task_memory: true,
-    tool_results: true,
-    safety_margin_ratio: true,
-    task_id: true,
-  }).extend({ target_context: prepare.input.shape.target_context.default(4096) }),
-  run: (input, call) => prepare.run(prepare.input.parse(input), call),
+const stagesInput = onRepository({
+  query: fields.query,
+  task_hint: familyHint,
+  token_budget: tokenBudget.nullish().describe("By default the family's"),
+  coarse_limit: symbolCount.nullish().describe("The most matches; by default the family's"),
+  expand_limit: symbolCount.nullish().describe(
+    "The most symbols with their neighbours; by default the family's",
+  ),
+  target_model: z.string().nullish(),
 });
 
-export const retrievalOperations: Operation[] = [prepare, prepareTaskContext];
+/** Runs the stages up to the last, which each route has its own way to fit to the budget. */
+async function runStages(input: z.output<typeof stagesInput>, call: Call) {
+  const { query, repo_path } = input;
+  const family = classify(query, input.task_hint);
+  const { token_budget, coarse_limit, expand_limit } = family.limits;
+  const empty = { matched: 0, members: [] as Member[], indexed: undefined as false | undefined };
+  const found = await readOr(call, repo_path, empty, (view) => {
+    const { graph } = view;
+    const seeds = matches(view, query, family, input.coarse_limit ?? coarse_limit);
+    const all = expand(graph, seeds, family.adds, input.expand_limit ?? expand_limit);
+    const members = membersOf(bestFirst(all), { graph, summaries: NO_SUMMARIES });
+    return { matched: seeds.length, members, indexed: undefined };
+  });
+  return { ...found, query, family, maxTokens: input.token_budget ?? token_budget };
+}
+
+const retrieve = operation({
+  summary: "Retrieve the symbols for a task: matches, then their neighbours, cut to a budget",
+  routes: ["POST /retrieve"],
+  tool: { name: "multi_stage_retrieve", sets: ["default"] },
+  input: stagesInput.extend({ persist_trace: z.boolean().default(true) }),
+  async run(input, call) {
+    const started = performance.now();
+    const { family, matched, members, maxTokens, indexed } = await runStages(input, call);
+    const fine = compress(members, BEST_FIRST_SCALE, maxTokens, await loadTokenCounter());
+    const { retrievalId, durationMs } = stampSince(started);
+    return {
+      retrieval_id: input.persist_trace ? retrievalId : "",
+      task_family: family.name,
+      stages: { coarse: matched, structural: members.length, fine: fine.members.length },
+      working_set: fine.members.map(symbolOf).map(({ calls: _, ...symbol }) => symbol),
+      token_estimate: fine.tokens,
+      files: [...new Set(fine.members.map(({ in_file }) => in_file))].sort(),
+      duration_ms: durationMs,
+      ...indexed === false && { indexed },
+    };
+  },
+});
+
+const format = z.string().describe("full, compact or prompt");
+
+const workingSet = operation({
+  summary: "Build the working set of a task: its symbols by file, compressed to a budget",
+  routes: ["POST /working-set"],
+  input: stagesInput.extend({ format: format.default("full") }),
+  async run(input, call) {
+    const started = performance.now();
+    const found = await runStages(input, call);
+    const count = await loadTokenCounter();
+    const selection = compress(found.members, WORKING_SET_SCALE, found.maxTokens, count);
+    const full = workingSetOf(selection, found, stampSince(started));
+    const { id, query, task_family, token_estimate, compression } = full;
+    const symbols = full.symbols.map(({ symbol }) => symbol);
+    const files = full.files.map(({ filepath }) => filepath);
+    const reply = input.format === "compact"
+      ? { id, query, task_family, symbols, files, token_estimate, compression }
+      : input.format === "prompt"
+      ? { prompt_context: markdownOf(selection.members), token_estimate }
+      : full;
+    return { ...reply, ...found.indexed === false && { indexed: false } };
+  },
+});
+
+const buildWorkingSet = operation({
+  summary: workingSet.summary,
+  tool: { name: "build_working_set", sets: ["default"] },
+  input: stagesInput.omit({ coarse_limit: true, expand_limit: true })
+    .extend({ token_budget: tokenBudget.default(4096), format: format.default("compact") }),
+  run: (input, call) => workingSet.run(input, call),
+});
+
+export const retrievalOperations: Operation[] = [
+  classifyTask,
+  families,
+  oneFamily,
+  coarse,
+  structural,
+  retrieve,
+  workingSet,
+  buildWorkingSet,
+];

@@ -1,20 +1,36 @@
 /** Output profiles, and what is left of a budget for source once the caller's own needs are paid. */
 import { ServiceError } from "../errors.ts";
+import type { Strategy } from "./strategies.ts";
 import type { CountTokens } from "./tokens.ts";
 
-const PROFILES = [
-  { name: "small", tokens: 8192, strategy: "summary_first", maxSymbols: 40, hasDetail: true },
-  { name: "tiny", tokens: 4096, strategy: "summary_first", maxSymbols: 20, hasDetail: false },
-  { name: "medium", tokens: 32768, strategy: "symbol_first", maxSymbols: 100, hasDetail: true },
-  { name: "patch", tokens: 6000, strategy: "patch_first", maxSymbols: 25, hasDetail: true },
-  { name: "review", tokens: 16384, strategy: "symbol_first", maxSymbols: 60, hasDetail: true },
-] as const;
+export interface Profile {
+  name: string;
+  tokens: number;
+  strategy: Strategy;
+  maxSymbols: number;
+  maxFileSummaries: number;
+  /** Whether the working set has signatures and calls. */
+  hasDetail: boolean;
+}
 
-export type Profile = typeof PROFILES[number];
+export const PROFILES: readonly Profile[] = ([
+  ["tiny", 4096, "summary_first", 20, 5, false],
+  ["small", 8192, "summary_first", 40, 10, true],
+  ["medium", 32768, "symbol_first", 100, 30, true],
+  ["patch", 6000, "patch_first", 25, 8, true],
+  ["review", 16384, "symbol_first", 60, 20, true],
+] as const).map(([name, tokens, strategy, maxSymbols, maxFileSummaries, hasDetail]) => (
+  { name, tokens, strategy, maxSymbols, maxFileSummaries, hasDetail }
+));
 
-/** An unknown name behaves as the default. */
+/** An unknown name behaves as `small`. */
 export function profileNamed(name: string): Profile {
-  return PROFILES.find((profile) => profile.name === name) ?? PROFILES[0];
+  return PROFILES.find((profile) => profile.name === name) ?? profileNamed("small");
+}
+
+/** A positive `target_context` replaces the profile's budget. */
+export function totalTokens(target: number | null | undefined, profile: Profile): number {
+  return target && target > 0 ? target : profile.tokens;
 }
 
 export interface Deductions {
@@ -37,7 +53,7 @@ export interface Budget {
 }
 
 export function budgetFor(request: Deductions, profile: Profile, count: CountTokens): Budget {
-  const total = (request.target_context ?? 0) > 0 ? request.target_context! : profile.tokens;
+  const total = totalTokens(request.target_context, profile);
   const cost = (value: unknown) => {
     const text = typeof value === "string" ? value : JSON.stringify(value ?? []);
     return text === "[]" ? 0 : count(text);
@@ -68,6 +84,16 @@ export function budgetFor(request: Deductions, profile: Profile, count: CountTok
     reserved_output_tokens: request.reserved_output_tokens,
     safety_margin_tokens: margin,
     available_retrieval_tokens: total - deducted,
+  };
+}
+
+/** The same deductions, with at most `maxTokens` left after them. */
+export function capped(budget: Budget, maxTokens: number): Budget {
+  const excess = Math.max(0, budget.available_retrieval_tokens - maxTokens);
+  return {
+    ...budget,
+    total_context: budget.total_context - excess,
+    available_retrieval_tokens: budget.available_retrieval_tokens - excess,
   };
 }
 

@@ -1,28 +1,47 @@
 /** One prepared task, in the shape that each kind of consumer takes. */
-import { blockHeading, type PromptPack } from "./prompt_pack.ts";
-import type { VerificationPlan } from "./working_set.ts";
+import type { AnalysisPlan, AnalysisStep } from "./analysis_plan.ts";
+import { promptOf, type PromptPack } from "./prompt_pack.ts";
+import type { VerificationPlan } from "./verification_plan.ts";
+import type { WorkingSet } from "./working_set.ts";
 
 export interface Prepared {
   taskId: string;
-  family: string;
   pack: PromptPack;
-  workingSet: { id: string; retrieval_id: string };
+  workingSet: WorkingSet;
   plan: VerificationPlan;
-  durationMs: number;
+  /** For a broad query: the plan, and the step that the pack is for. */
+  analysis?: { plan: AnalysisPlan; step: AnalysisStep };
   debug: object;
 }
 
+/** Whether a consumer gets a prompt in which each block stands under its label. */
+export function hasHeadings(consumer: string): boolean {
+  return consumer === "claude_code";
+}
+
 export function envelopeFor(consumer: string, prepared: Prepared): Record<string, unknown> {
+  const { analysis } = prepared;
+  return {
+    ...ownFields(consumer, prepared),
+    ...analysis && {
+      analysis_plan: analysis.plan,
+      analysis_step_id: analysis.step.step_id,
+      analysis_step_kind: analysis.step.step_kind,
+    },
+  };
+}
+
+function ownFields(consumer: string, prepared: Prepared): Record<string, unknown> {
   const { pack, plan, workingSet } = prepared;
   const { preamble, objective, context_blocks: blocks, total_tokens: token_estimate } = pack;
   if (consumer === "codex") {
-    const content = [objective, ...blocks.map((block) => block.content)].join("\n\n");
+    const content = promptOf({ ...pack, preamble: "" }, false);
     const messages = [{ role: "system", content: preamble }, { role: "user", content }];
     return { messages, task_id: prepared.taskId, token_estimate };
   }
   const common = {
     task_id: prepared.taskId,
-    task_family: prepared.family,
+    task_family: workingSet.task_family,
     consumer,
     source_mode: "shared_retrieval",
     working_set: workingSet,
@@ -51,10 +70,10 @@ export function envelopeFor(consumer: string, prepared: Prepared): Record<string
     payload_mode: "retrieval_envelope",
     prompt_assembly_owner: "consumer",
     prompt_pack: pack,
-    duration_ms: prepared.durationMs,
+    duration_ms: workingSet.duration_ms,
     debug: prepared.debug,
   };
-  if (consumer !== "claude_code") return generic;
-  const sections = blocks.map(({ label, content }) => `${blockHeading(label)}\n${content}`);
-  return { ...generic, token_estimate, prompt: [preamble, objective, ...sections].join("\n\n") };
+  return hasHeadings(consumer)
+    ? { ...generic, token_estimate, prompt: promptOf(pack, true) }
+    : generic;
 }

@@ -1,79 +1,168 @@
 /** A prompt's parts: a preamble, the objective, and blocks of source, all within a budget. */
 import type { Snapshot } from "../graph/snapshot.ts";
 import type { Sources } from "../indexing/sources.ts";
+import { type Block, blockHeading, type Round, SourceBlocks, textBlock } from "./blocks.ts";
 import type { TaskFamily } from "./families.ts";
-import { packHits } from "./pack.ts";
-import { explain, type Hit } from "./rank.ts";
+import type { Candidate, Wanted } from "./stages.ts";
+import { STRATEGIES, type Strategy } from "./strategies.ts";
+import type { Summaries } from "./summaries.ts";
 import { type CountTokens, truncate } from "./tokens.ts";
 
-/** Neither the preamble nor the objective takes more of the budget, however long the query is. */
-const TEXT_SHARE = 0.15;
-
-export interface Block {
-  role: "context";
-  label: string;
-  content: string;
-  token_estimate: number;
-  why_included: string;
-  file: string;
-  start_line: number;
-  end_line: number;
-}
+/** The most of the budget that each text takes before source does. */
+const SHARES = {
+  preamble: 0.15,
+  headline: 0.15,
+  /** A query that costs more is paid for as far as its headline, and the rest from what is left. */
+  wholeQuery: 0.02,
+  failure: 0.15,
+  diff: 0.25,
+  fileSummaries: 0.15,
+} as const;
+const MAX_DIFF_CHARS = 1000;
+/** Of the passages that do not fit, this many get a signature before the rest of a long query. */
+const MAX_OMITTED = 20;
+const CUT = " […]";
 
 export interface PromptPack {
   preamble: string;
   objective: string;
   context_blocks: Block[];
   total_tokens: number;
-  strategy: string;
+  strategy: Strategy;
   target_context: number;
 }
 
+export interface Engine {
+  graph: Snapshot;
+  sources: Sources;
+  summaries: Summaries;
+  count: CountTokens;
+}
+
+export interface Retry {
+  failure: string;
+  diff: string;
+}
+
+export interface PackTask {
+  query: string;
+  /** What stands for the query when it is too long to repeat. */
+  headline: string;
+  family: TaskFamily;
+  strategy: Strategy;
+  maxTokens: number;
+  /** Whether each block will stand under a heading of its label, which the budget must pay for. */
+  hasHeadings: boolean;
+  retry?: Retry;
+  /** By path, best first. */
+  fileSummaries: Map<string, string>;
+  rounds: Round[];
+  /** Source for the room that is left when the whole query has been paid for. */
+  spare: readonly Wanted[];
+  /** Those whose source is not shown get their signature and summary, while room lasts. */
+  symbols: readonly Candidate[];
+}
+
+/** The pack, and the symbols whose source it shows, best first. */
 export function buildPromptPack(
-  task: {
-    query: string;
-    family: TaskFamily;
-    strategy: string;
-    hits: readonly Hit[];
-    maxTokens: number;
-  },
-  { graph, sources, count }: { graph: Snapshot; sources: Sources; count: CountTokens },
-): PromptPack {
-  const { family, hits, maxTokens } = task;
-  const share = Math.floor(maxTokens * TEXT_SHARE);
-  const preamble = truncate(family.preamble, share, count);
-  const objective = truncate(`Task (${family.name}): ${task.query}`, share, count);
-  const fixed = count(preamble) + count(objective);
-  // Room is kept for the headings and blank lines of an assembled prompt.
-  const framing = (label: string) => count(blockHeading(label)) + 3;
-  const { excerpts } = packHits(hits, {
-    graph,
-    sources,
+  task: PackTask,
+  engine: Engine,
+): { pack: PromptPack; shown: Candidate[] } {
+  const { graph, count } = engine;
+  const { family, strategy, maxTokens, hasHeadings } = task;
+  const share = (part: number) => Math.floor(maxTokens * part);
+  const framing = (label: string) => hasHeadings ? count(blockHeading(label)) + 2 : 1;
+  const cost = (blocks: Block[]) =>
+    blocks.reduce((sum, block) => sum + block.token_estimate + framing(block.label), 0);
+
+  const preamble = truncate(family.preamble, share(SHARES.preamble), count);
+  const whole = `Task (${family.name}): ${task.query}`;
+  const isShort = task.headline === task.query.trim() ||
+    truncate(whole, share(SHARES.wholeQuery), count) === whole;
+  const least = cutTo(
+    isShort ? whole : `Task (${family.name}): ${task.headline}${CUT}`,
+    share(SHARES.headline),
     count,
-    maxTokens: maxTokens - fixed - 2,
+  );
+  const opening = openingBlocks(task, share, cost, count);
+  const packed = new SourceBlocks(
+    engine,
+    maxTokens - count(preamble) - count(least) - 1 - cost(opening),
     framing,
-    outlineShare: 0,
-  });
-  const blocks = excerpts.map(({ hit, label, text, tokens, path, startLine, endLine }): Block => ({
-    role: "context",
-    label,
-    content: text,
-    token_estimate: tokens,
-    why_included: explain(hit),
-    file: path,
-    start_line: startLine,
-    end_line: endLine,
-  }));
-  return {
+  );
+  packed.addSignatures(
+    task.rounds.map((round) => packed.addSource(round)).flat().slice(0, MAX_OMITTED),
+  );
+  const longer = cutTo(whole, count(least) + packed.left, count);
+  const objective = longer === whole || longer.length > least.length ? longer : least;
+  packed.left -= count(objective) - count(least);
+  packed.addSource({ hits: task.spare, share: 1 });
+  packed.addSignatures(task.symbols);
+
+  const packOf = (blocks: Block[]): PromptPack => ({
     preamble,
     objective,
     context_blocks: blocks,
-    total_tokens: blocks.reduce((sum, block) => sum + block.token_estimate, fixed),
-    strategy: task.strategy,
+    total_tokens: count(preamble) + count(objective) +
+      blocks.reduce((sum, block) => sum + block.token_estimate, 0),
+    strategy,
     target_context: maxTokens,
-  };
+  });
+  const ordered = [packed.source, packed.signatures]
+    .flatMap((entries) => STRATEGIES[strategy](graph, entries));
+  const isPatch = strategy === "patch_first" || strategy === "retry";
+  const blocks = [
+    ...opening,
+    ...ordered.map(({ block }) =>
+      isPatch ? { ...block, why_included: `patch target: ${block.why_included}` } : block
+    ),
+  ];
+  // Joined texts can cost a token more than their parts.
+  while (blocks.length && count(promptOf(packOf(blocks), hasHeadings)) > maxTokens) blocks.pop();
+  return { pack: packOf(blocks), shown: packed.source.flatMap(({ shows }) => shows) };
 }
 
-export function blockHeading(label: string): string {
-  return `### ${label}`;
+/** The blocks that a strategy puts before any source. */
+function openingBlocks(
+  { strategy, retry, fileSummaries }: PackTask,
+  share: (part: number) => number,
+  cost: (blocks: Block[]) => number,
+  count: CountTokens,
+): Block[] {
+  if (strategy === "retry" && retry) {
+    const diff = [...retry.diff.slice(0, 2 * MAX_DIFF_CHARS)].slice(0, MAX_DIFF_CHARS).join("");
+    return ([
+      ["failure", retry.failure, SHARES.failure, "why the previous attempt failed"],
+      ["previous_diff", diff, SHARES.diff, "what the previous attempt changed"],
+    ] as const).flatMap(([label, text, part, why]) => {
+      const blockOf = (content: string) => textBlock("retry", label, content, why, count);
+      const content = cutTo(text, share(part) - cost([blockOf("")]), count);
+      return content ? [blockOf(content)] : [];
+    });
+  }
+  if (strategy !== "summary_first") return [];
+  let left = share(SHARES.fileSummaries);
+  return [...fileSummaries].flatMap(([file, summary]) => {
+    const content = `${file}: ${summary}`;
+    const block = { ...textBlock("context", file, content, "summary of the file", count), file };
+    if (cost([block]) > left) return [];
+    left -= cost([block]);
+    return [block];
+  });
+}
+
+/** The text, or its start and a mark that it was cut, or nothing. */
+function cutTo(text: string, maxTokens: number, count: CountTokens): string {
+  if (maxTokens <= 0) return "";
+  if (truncate(text, maxTokens, count) === text) return text;
+  const start = truncate(text, Math.max(0, maxTokens - count(CUT) - 1), count);
+  return start && count(start + CUT) <= maxTokens ? start + CUT : "";
+}
+
+/** The pack as one text, with blank lines between its parts. */
+export function promptOf(pack: PromptPack, hasHeadings: boolean): string {
+  const sections = pack.context_blocks.map(({ label, content }) =>
+    hasHeadings ? `${blockHeading(label)}\n${content}` : content
+  );
+  return [pack.preamble, pack.objective, ...sections].filter(Boolean).join("\n\n");
 }

@@ -19,6 +19,10 @@ export interface Query {
   isAboutTests: boolean;
 }
 
+export function hasContentWords(text: string): boolean {
+  return wordsOf(text).some((word) => !STOP_WORDS.has(word.toLowerCase()));
+}
+
 export function readQuery(text: string): Query {
   const [title, ...rest] = text.trim().split("\n");
   const counts = new Map<number, number>();

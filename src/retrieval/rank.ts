@@ -27,7 +27,7 @@ const WEIGHTS = {
 
 /** More chunks than any budget holds. */
 const MAX_HITS = 2000;
-const EXAMPLE =
+export const EXAMPLE =
   /(^|\/)(examples?|samples?|demos?|docs?|bench(es|marks?)?|vendor|third_party|deps)\//;
 
 /** The budget is a ceiling: a hit that scores below this share of the best is not worth showing. */

@@ -1,101 +1,165 @@
-/** The symbols that a task is about, with their places in the graph, and how to check a change. */
-import { Flag } from "../extraction/facts.ts";
-import { isSure } from "../graph/edges.ts";
-import { isTestSupport } from "../graph/enrichment.ts";
+/** The symbols that a task is about, with their places in the graph. */
 import type { Snapshot } from "../graph/snapshot.ts";
-import { callersOf, callsOf } from "../graph/uses.ts";
-import type { Profile } from "./budget.ts";
-import type { Hit } from "./rank.ts";
-import type { CountTokens } from "./tokens.ts";
+import { callersOf } from "../graph/uses.ts";
+import type { TaskFamily } from "./families.ts";
+import { calleesOf } from "./neighbours.ts";
+import { type Candidate, tiersOf } from "./stages.ts";
+import type { Summaries } from "./summaries.ts";
 
 const MAX_CALLS = 8;
-const MAX_TESTS = 5;
-/** The share of the best score that a test needs. It is low, because tests are ranked down. */
-const TEST_FLOOR = 0.25;
 
 export interface WorkingSymbol {
   symbol: string;
   in_file: string;
   at_line: string | null;
   signature: string | null;
-  summary: null;
+  summary: string | null;
   risk_level: string;
   callers: number;
   calls: string[];
 }
 
-export interface Selection {
-  numbers: number[];
+/** A symbol of the set, with what compression needs to know of it. */
+export interface Member extends WorkingSymbol {
+  number: number;
+  fileSummary: string | null;
+  /** It is among the most relevant, and so the last to be dropped. */
+  isLeading: boolean;
+  isNamed: boolean;
+}
+
+export interface WorkingFile {
+  filepath: string;
+  file_summary: string | null;
   symbols: WorkingSymbol[];
+}
+
+/** A set that has been made to fit. */
+export interface Selection {
+  members: Member[];
+  compression: string;
   tokens: number;
-  /** What all the candidates would have cost. */
   tokensBefore: number;
 }
 
-/** The best symbols that fit the profile and the budget. */
-export function selectSymbols(
+/** `candidates` are best first. Only the first `maxFileSummaries` files that have a summary get it. */
+export function membersOf(
+  candidates: readonly Candidate[],
+  { graph, summaries }: { graph: Snapshot; summaries: Summaries },
+  { hasDetail, maxFileSummaries } = { hasDetail: true, maxFileSummaries: Infinity },
+): Member[] {
+  const fileSummaries = fileSummariesOf(graph, candidates, summaries, maxFileSummaries);
+  const leading = tiersOf(candidates)[0]?.length;
+  return candidates.map(({ symbol: number, isNamed }, i) => {
+    const { id, path, kind, line, signature, risk } = graph.symbol(number);
+    const callees = hasDetail ? calleesOf(graph, number).slice(0, MAX_CALLS) : [];
+    return {
+      symbol: id,
+      in_file: path,
+      at_line: kind === "module" ? null : String(line),
+      signature: hasDetail && signature || null,
+      summary: summaries.ofSymbol(id) ?? null,
+      risk_level: risk ?? "medium",
+      callers: callersOf(graph, number).length,
+      calls: callees.map((callee) => graph.idOf(callee)),
+      number,
+      fileSummary: fileSummaries.get(path) ?? null,
+      isLeading: i < leading,
+      isNamed,
+    };
+  });
+}
+
+/** By path, in the order of the candidates. */
+export function fileSummariesOf(
   graph: Snapshot,
-  hits: readonly Hit[],
-  profile: Profile,
-  maxTokens: number,
-  count: CountTokens,
-): Selection {
-  const selection: Selection = { numbers: [], symbols: [], tokens: 0, tokensBefore: 0 };
-  const candidates = new Set(
-    hits.map(({ symbol }) => symbol).filter((symbol) => graph.idOf(symbol)),
+  candidates: readonly Candidate[],
+  summaries: Summaries,
+  limit: number,
+): Map<string, string> {
+  const paths = new Set(
+    candidates.map(({ symbol }) => graph.paths[graph.tables.symbols.file[symbol]]),
   );
-  for (const number of [...candidates].slice(0, profile.maxSymbols)) {
-    const symbol = describe(graph, number, profile.hasDetail);
-    selection.tokensBefore += count(
-      [symbol.symbol, symbol.in_file, symbol.signature, ...symbol.calls].join(" "),
-    );
-    if (selection.tokensBefore > maxTokens) continue;
-    selection.numbers.push(number);
-    selection.symbols.push(symbol);
-    selection.tokens = selection.tokensBefore;
-  }
-  return selection;
+  const found = [...paths].flatMap((path) => {
+    const summary = summaries.ofFile(path);
+    return summary ? [[path, summary] as const] : [];
+  });
+  return new Map(found.slice(0, limit));
 }
 
-function describe(graph: Snapshot, number: number, hasDetail: boolean): WorkingSymbol {
-  const { id, path, kind, line, signature, risk } = graph.symbol(number);
-  const calls = new Set(callsOf(graph, number).filter(isSure).map(({ to }) => graph.idOf(to)));
+export function symbolOf(member: Member): WorkingSymbol {
+  const { symbol, in_file, at_line, signature, summary, risk_level, callers, calls } = member;
+  return { symbol, in_file, at_line, signature, summary, risk_level, callers, calls };
+}
+
+/** In the order of each file's best symbol. */
+export function filesOf(members: readonly Member[]): WorkingFile[] {
+  return [...Map.groupBy(members, ({ in_file }) => in_file)].map(([filepath, group]) => (
+    { filepath, file_summary: group[0].fileSummary, symbols: group.map(symbolOf) }
+  ));
+}
+
+/** The set as a model would read it. Its size in tokens is the set's estimate in every format. */
+export function markdownOf(members: readonly Member[]): string {
+  return filesOf(members).map(({ filepath, file_summary, symbols }) =>
+    [`## ${filepath}`, file_summary, ...symbols.map(entryOf)].filter(Boolean).join("\n")
+  ).join("\n\n");
+}
+
+function entryOf(one: WorkingSymbol): string {
+  const facts = [
+    one.at_line && `line ${one.at_line}`,
+    `${one.risk_level} risk`,
+    one.callers && `called by ${one.callers}`,
+  ];
+  return [
+    `- ${one.symbol} (${facts.filter(Boolean).join(", ")})`,
+    one.signature,
+    one.summary,
+    one.calls.length && `calls ${one.calls.join(", ")}`,
+  ].filter(Boolean).join("\n  ");
+}
+
+export interface WorkingSet {
+  id: string;
+  query: string;
+  task_family: string;
+  retrieval_id: string;
+  files: WorkingFile[];
+  symbols: WorkingSymbol[];
+  token_estimate: number;
+  token_budget: number;
+  compression: string;
+  explanation: string;
+  duration_ms: number;
+}
+
+/** What tells one call from the next: everything else follows from the request and the graph. */
+export interface Stamp {
+  workingSetId: string;
+  retrievalId: string;
+  durationMs: number;
+}
+
+export function workingSetOf(
+  { members, tokens, compression }: Selection,
+  { query, family, maxTokens }: { query: string; family: TaskFamily; maxTokens: number },
+  stamp: Stamp,
+): WorkingSet {
+  const files = filesOf(members);
   return {
-    symbol: id,
-    in_file: path,
-    at_line: kind === "module" ? null : String(line),
-    signature: hasDetail && signature || null,
-    summary: null,
-    risk_level: risk ?? "medium",
-    callers: callersOf(graph, number).length,
-    calls: hasDetail ? [...calls].slice(0, MAX_CALLS) : [],
-  };
-}
-
-export interface VerificationPlan {
-  tests: string[];
-  lint: boolean;
-  typecheck: boolean;
-  static_analysis: boolean;
-}
-
-/** The test files that match the query best, then those that call the symbols. */
-export function verificationPlan(
-  graph: Snapshot,
-  hits: readonly Hit[],
-  symbols: readonly number[],
-): VerificationPlan {
-  const { files, symbols: { file } } = graph.tables;
-  const matching = hits.filter(({ score }) => score >= hits[0].score * TEST_FLOOR).map((
-    { symbol },
-  ) => symbol).filter((symbol) => graph.idOf(symbol));
-  const tests = [...matching, ...symbols.flatMap((symbol) => [symbol, ...callersOf(graph, symbol)])]
-    .filter((symbol) => graph.has(symbol, Flag.Test)).map((symbol) => graph.paths[file[symbol]])
-    .filter((path) => !isTestSupport(path));
-  return {
-    tests: [...new Set(tests)].slice(0, MAX_TESTS),
-    lint: symbols.some((symbol) => files.language.all[file[symbol]] === "python"),
-    typecheck: false,
-    static_analysis: false,
+    id: stamp.workingSetId,
+    query,
+    task_family: family.name,
+    retrieval_id: stamp.retrievalId,
+    files,
+    symbols: members.map(symbolOf),
+    token_estimate: tokens,
+    token_budget: maxTokens,
+    compression,
+    explanation: `The best matches of the query, with the neighbours that ${family.name} adds (${
+      family.adds.join(", ")
+    }). Symbols: ${members.length}. Files: ${files.length}. Compression: ${compression}`,
+    duration_ms: stamp.durationMs,
   };
 }

@@ -1,0 +1,167 @@
+/** Shared retrieval: from a task to its pack, its working set and its verification plan. */
+import type { Snapshot } from "../graph/snapshot.ts";
+import { type AnalysisStep, focusOf, subjectOf } from "./analysis_plan.ts";
+import { hitsOf, type Round } from "./blocks.ts";
+import type { Profile } from "./budget.ts";
+import { compress, SHARED_SCALE } from "./compression.ts";
+import { isReport, requestIn, type TaskFamily } from "./families.ts";
+import type { Relation } from "./neighbours.ts";
+import {
+  buildPromptPack,
+  type Engine,
+  type PackTask,
+  type PromptPack,
+  type Retry,
+} from "./prompt_pack.ts";
+import { hasContentWords } from "./query.ts";
+import { rank, type Ranking } from "./rank.ts";
+import {
+  bestFirst,
+  type Candidate,
+  distinct,
+  expand,
+  fileMapOf,
+  matchesOf,
+  neighbourhoodOf,
+  tiersOf,
+  type Wanted,
+  wantedOf,
+} from "./stages.ts";
+import type { Strategy } from "./strategies.ts";
+import { type VerificationPlan, verificationPlan } from "./verification_plan.ts";
+import { fileSummariesOf, membersOf, type Selection } from "./working_set.ts";
+
+/** The share of the room that source takes. Signatures stand in for what does not fit. */
+const SHARES = {
+  source: 0.99,
+  /** In a step of an analysis, for what the query is about. */
+  subject: 0.5,
+  /** Where breadth matters as much as depth: a file's map, or a step's focus. */
+  survey: 0.65,
+} as const;
+/** Each symbol of a step's focus scores this share of the one before. */
+const FOCUS_DECAY = 0.985;
+/** A symbol that scores below this share of the best does not get even its signature into a pack. */
+const SIGNATURE_FLOOR = 0.3;
+
+export interface Task {
+  query: string;
+  family: TaskFamily;
+  profile: Profile;
+  strategy: Strategy;
+  maxTokens: number;
+  hasHeadings: boolean;
+  /** The step of an analysis plan that the pack is for. */
+  step?: AnalysisStep;
+  retry?: Retry;
+}
+
+export interface Retrieved {
+  pack: PromptPack;
+  selection: Selection;
+  plan: VerificationPlan;
+  ranking: Ranking;
+}
+
+/** What is wanted for a task: source in the order of its claim on the budget, and symbols best first. */
+interface Wants extends Pick<PackTask, "rounds" | "spare"> {
+  symbols: Candidate[];
+}
+
+export function prepareTask(task: Task, engine: Engine): Retrieved {
+  const { graph, summaries, count } = engine;
+  const { query, profile, maxTokens, step } = task;
+  const ranking = rankingFor(task, engine);
+  const { rounds, spare, symbols } = step
+    ? wantsOfStep(graph, task, step, ranking)
+    : wantsOf(graph, task, ranking);
+  const { pack, shown } = buildPromptPack({
+    ...task,
+    query: step?.step_query ?? query,
+    headline: requestIn(query) + (step?.step_query.slice(query.length) ?? ""),
+    fileSummaries: fileSummariesOf(graph, symbols, summaries, profile.maxFileSummaries),
+    rounds,
+    spare,
+    symbols: symbols.filter(({ score }) => score >= symbols[0].score * SIGNATURE_FLOOR)
+      .slice(0, profile.maxSymbols),
+  }, engine);
+  // The set starts with what the pack shows, so a family's limits do not make the two disagree.
+  const candidates = distinct([...shown.filter(({ symbol }) => graph.idOf(symbol)), ...symbols]);
+  const members = membersOf(candidates.slice(0, profile.maxSymbols), engine, profile);
+  const selection = compress(members, SHARED_SCALE, maxTokens, count);
+  const plan = verificationPlan(graph, ranking.hits, selection.members.map(({ number }) => number));
+  if (!step) return { pack, selection, plan, ranking };
+  const { lint, static_analysis } = step.verification_plan;
+  return { pack, selection, ranking, plan: { ...plan, lint: plan.lint || lint, static_analysis } };
+}
+
+/** A failure and the diff that led to it say where to look, as the body of a report does. */
+function rankingFor({ query, step, retry }: Task, { graph, sources }: Engine): Ranking {
+  const subject = step && !isReport(query) ? subjectOf(query) : query;
+  const text = [subject, retry?.failure, retry?.diff].filter(Boolean).join("\n");
+  return rank(graph, sources, step && !hasContentWords(text) ? "" : text);
+}
+
+/** The source that `explore` would show. Of a report, files first appear in the order of their rank. */
+function roundOf(query: string, { relevant, files }: Ranking, share: number): Round {
+  return { hits: relevant.map(wantedOf), share, files: isReport(query) ? files : [] };
+}
+
+/**
+ * Neighbours take only the room that matches leave, so the family that a report's words suggest
+ * cannot push a match out. The exception is a short question that asks for the neighbours.
+ */
+function wantsOf(graph: Snapshot, task: Task, ranking: Ranking): Wants {
+  const { query, family, strategy } = task;
+  const { coarse_limit, expand_limit } = family.limits;
+  const isForTests = strategy === "test_first";
+  const relations: readonly Relation[] = isForTests
+    ? [...new Set(["covering test" as const, ...family.adds])]
+    : family.adds;
+  const matches = matchesOf(graph, task, ranking.hits, coarse_limit);
+  const symbols = bestFirst(expand(graph, matches, relations, expand_limit));
+  const mapped = fileMapOf(graph, query, family);
+  if (mapped.length) {
+    return {
+      rounds: [{ hits: sourceOf(graph, mapped), share: SHARES.survey }],
+      spare: [],
+      symbols,
+    };
+  }
+  const round = roundOf(query, ranking, SHARES.source);
+  const neighbours = sourceOf(
+    graph,
+    neighbourhoodOf(graph, tiersOf(matches)[0] ?? [], relations, expand_limit).slice(
+      0,
+      expand_limit,
+    ),
+  );
+  if (!isForTests && (isReport(query) || !family.asksForNeighbours)) {
+    return { rounds: [round], spare: neighbours, symbols };
+  }
+  const hits = [...round.hits, ...neighbours].sort((a, b) => b.score - a.score);
+  return { rounds: [{ ...round, hits }], spare: [], symbols };
+}
+
+/** What the query is about, if anything, comes before the step's own focus. */
+function wantsOfStep(graph: Snapshot, task: Task, step: AnalysisStep, ranking: Ranking): Wants {
+  const { query, family: { adds, limits } } = task;
+  const matches = matchesOf(graph, task, ranking.relevant, limits.coarse_limit);
+  const focus = focusOf(graph, step.step_id).map((symbol, i) => ({
+    symbol,
+    score: (matches[0]?.score ?? 1) * FOCUS_DECAY ** (i + 1),
+    isNamed: false,
+    reason: `the focus of ${step.step_id}`,
+  }));
+  const seeds = bestFirst([...matches, ...focus.slice(0, limits.coarse_limit)]);
+  const symbols = bestFirst(expand(graph, seeds, adds, limits.expand_limit));
+  const rounds = [
+    roundOf(query, ranking, isReport(query) ? SHARES.source : SHARES.subject),
+    { hits: sourceOf(graph, symbols), share: SHARES.survey },
+  ];
+  return { rounds, spare: [], symbols };
+}
+
+function sourceOf(graph: Snapshot, candidates: readonly Candidate[]): Wanted[] {
+  return candidates.flatMap((candidate) => hitsOf(graph, candidate));
+}
