@@ -11,7 +11,19 @@ import { ruby } from "./ruby/mod.ts";
 import { rust } from "./rust/mod.ts";
 
 /** Where two share an ending, the first that claims the text gets the file. */
-const LANGUAGES = [python, typescript, tsx, javascript, go, rust, java, c, cpp, csharp, ruby];
+export const LANGUAGES = [
+  python,
+  typescript,
+  tsx,
+  javascript,
+  go,
+  rust,
+  java,
+  c,
+  cpp,
+  csharp,
+  ruby,
+];
 
 export function languageOf(path: string, text: string): Language | undefined {
   const name = nameOf(path);
