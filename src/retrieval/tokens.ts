@@ -1,4 +1,4 @@
-/** Counts o200k tokens. The tokenizer takes 0.3 s to load, so only what needs it loads it. */
+/** Counts o200k tokens. Only what needs the vocabulary loads it. */
 
 export type CountTokens = (text: string) => number;
 
@@ -6,8 +6,7 @@ export type CountTokens = (text: string) => number;
 const PIECE = /[^]{1,1000}/gu;
 
 export async function loadTokenCounter(): Promise<CountTokens> {
-  const { countTokens } = await import("gpt-tokenizer/encoding/o200k_base");
-  const count = (text: string) => countTokens(text, { disallowedSpecial: new Set() });
+  const { countTokens: count } = await import("./o200k.ts");
   return (text) => {
     const hasLongRun = text.length > 1000 &&
       text.split(/(\s+)/).some(({ length }) => length > 1000);
