@@ -1,5 +1,6 @@
 /** The blocks of a pack, and the account of what they cost. */
 import { categoryOf } from "../extraction/facts.ts";
+import { type Edge, isSure } from "../graph/edges.ts";
 import type { Snapshot } from "../graph/snapshot.ts";
 import { type Excerpt, type Pack, packHits, type Passage } from "./pack.ts";
 import type { Engine } from "./prompt_pack.ts";
@@ -8,6 +9,8 @@ import { type CountTokens, truncate } from "./tokens.ts";
 
 /** The most of the room for source that one symbol's summary takes. */
 const SUMMARY_SHARE = 0.05;
+/** Of a symbol that does not itself match the query. */
+const MAX_CHUNKS = 3;
 
 export interface Block {
   role: "context" | "retry";
@@ -52,22 +55,36 @@ export function textBlock(
   return { role, label, content, token_estimate: count(content), why_included, ...place };
 }
 
-/** The source of a symbol that is wanted for its place in the graph: of a type or module, its start. */
+/**
+ * The source of a symbol that is wanted for its place in the graph: where it uses its neighbour,
+ * else the start of a function or type, or where a module runs code.
+ */
 export function hitsOf(graph: Snapshot, candidate: Candidate): Wanted[] {
+  const { symbol, via } = candidate;
   const { files: { firstChunk }, symbols, chunks } = graph.tables;
-  const file = symbols.file[candidate.symbol];
-  const hits: Wanted[] = [];
+  const file = symbols.file[symbol];
+  const own: Wanted[] = [];
   const end = firstChunk[file + 1] ?? chunks.symbol.length;
   for (let chunk = firstChunk[file]; chunk < end; chunk++) {
-    if (chunks.symbol[chunk] !== candidate.symbol) continue;
-    hits.push({
+    if (chunks.symbol[chunk] !== symbol) continue;
+    own.push({
       ...candidate,
       file,
       startLine: chunks.startLine[chunk],
       endLine: chunks.endLine[chunk],
     });
   }
-  return categoryOf(graph.kindOf(candidate.symbol)) === "function" ? hits : hits.slice(0, 1);
+  const holding = (edges: Edge[]) =>
+    own.flatMap((hit) => {
+      const edge = edges.find(({ line }) => hit.startLine <= line && line <= hit.endLine);
+      return edge ? [{ ...hit, focusLine: edge.line }] : [];
+    });
+  const uses = graph.edgesFrom(symbol).filter((edge) => isSure(edge) && edge.kind !== "IMPORTS");
+  const ofNeighbour = holding(uses.filter(({ to }) => to === via));
+  if (ofNeighbour.length) return ofNeighbour.slice(0, MAX_CHUNKS);
+  const kind = graph.kindOf(symbol);
+  if (kind === "module") return via === undefined ? holding(uses).slice(-1) : [];
+  return own.slice(0, categoryOf(kind) === "function" ? MAX_CHUNKS : 1);
 }
 
 /** Blocks that show no line twice, each list best first. */

@@ -8,6 +8,7 @@ import { EXAMPLE } from "./rank.ts";
 const MAX_SYMBOLS = 60;
 /** Of a file or a service, so that one does not fill a list. */
 const MAX_PER_GROUP = 4;
+/** Tests are sought for this many symbols of a list, and this many for each. */
 const MAX_TESTED = 20;
 
 /** Lists of symbols, most notable first. Tests and examples are left out, but for `tests`. */
@@ -64,9 +65,13 @@ function survey(graph: Snapshot): Landmarks {
     !users && !graph.has(symbol, Flag.Private)
   );
   const covering = [...risky.slice(0, MAX_TESTED), ...hot.slice(0, MAX_TESTED)]
-    .flatMap((symbol) => neighboursOf(graph, symbol, "covering test", MAX_PER_GROUP));
-  const tests = [...covering, ...graph.select((symbol) => graph.has(symbol, Flag.Test))]
-    .filter((symbol) => isFunction(graph, symbol));
+    .flatMap((symbol) => neighboursOf(graph, symbol, "covering test", MAX_TESTED));
+  const byFile = Map.groupBy(covering, (test) => graph.tables.symbols.file[test]);
+  const tests = [
+    ...[...byFile.values()].sort((a, b) => b.length - a.length)
+      .flatMap((group) => [...new Set(group)].slice(0, MAX_PER_GROUP)),
+    ...graph.select((symbol) => graph.has(symbol, Flag.Test) && isFunction(graph, symbol)),
+  ];
   return {
     central: grouped(definitions, "file", spread),
     services: grouped(definitions, "service", spread),

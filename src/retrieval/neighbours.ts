@@ -17,9 +17,7 @@ const RELATIONS = {
   parent: (graph, symbol) =>
     siblingsOf(graph, symbol).filter((other) => isOwner(graph, other, symbol)),
   "transitive caller": (graph, symbol) => usersOf(graph, symbol, ["CALLS"], Infinity),
-  "covering test": (graph, symbol) =>
-    usersOf(graph, symbol, ["CALLS", "REFERENCES", "IMPORTS"], TEST_SEARCH.depth)
-      .take(TEST_SEARCH.symbols).filter((user) => graph.has(user, Flag.Test)),
+  "covering test": testsOf,
   "service neighbour": serviceOf,
 } satisfies Record<string, (graph: Snapshot, symbol: number) => Iterable<number>>;
 
@@ -72,6 +70,18 @@ function* usersOf(
       yield user;
     }
   }
+}
+
+/** The tests that reach it, then the test files that import it. */
+function* testsOf(graph: Snapshot, symbol: number): Generator<number> {
+  const isTest = (user: number) => graph.has(user, Flag.Test);
+  const found = new Set<number>();
+  const users = usersOf(graph, symbol, ["CALLS", "REFERENCES"], TEST_SEARCH.depth);
+  for (const test of users.take(TEST_SEARCH.symbols).filter(isTest)) {
+    found.add(test);
+    yield test;
+  }
+  yield* callersOf(graph, symbol, ["IMPORTS"]).filter((user) => isTest(user) && !found.has(user));
 }
 
 /** The definitions of its own file, then those of the service's other files. */

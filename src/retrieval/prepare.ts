@@ -39,6 +39,8 @@ const SHARES = {
   /** Where breadth matters as much as depth: a file's map, or a step's focus. */
   survey: 0.65,
 } as const;
+/** The budget is a ceiling: no more neighbours than this are shown unless the task asks for them. */
+const MAX_SPARE = 6;
 /** Each symbol of a step's focus scores this share of the one before. */
 const FOCUS_DECAY = 0.985;
 /** A symbol that scores below this share of the best does not get even its signature into a pack. */
@@ -129,17 +131,15 @@ function wantsOf(graph: Snapshot, task: Task, ranking: Ranking): Wants {
     };
   }
   const round = roundOf(query, ranking, SHARES.source);
-  const neighbours = sourceOf(
-    graph,
-    neighbourhoodOf(graph, tiersOf(matches)[0] ?? [], relations, expand_limit).slice(
-      0,
-      expand_limit,
-    ),
-  );
+  const neighbours = (limit: number) =>
+    sourceOf(
+      graph,
+      neighbourhoodOf(graph, tiersOf(matches)[0] ?? [], relations, limit).slice(0, limit),
+    );
   if (!isForTests && (isReport(query) || !family.asksForNeighbours)) {
-    return { rounds: [round], spare: neighbours, symbols };
+    return { rounds: [round], spare: neighbours(MAX_SPARE), symbols };
   }
-  const hits = [...round.hits, ...neighbours].sort((a, b) => b.score - a.score);
+  const hits = [...round.hits, ...neighbours(expand_limit)].sort((a, b) => b.score - a.score);
   return { rounds: [{ ...round, hits }], spare: [], symbols };
 }
 

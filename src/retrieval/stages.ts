@@ -21,6 +21,8 @@ export interface Candidate {
   isNamed: boolean;
   /** Why it is wanted. */
   reason: string;
+  /** The symbol whose neighbour it is. */
+  via?: number;
 }
 
 /** Lines that are wanted in a pack. */
@@ -78,6 +80,7 @@ export function neighbourhoodOf(
           score: score * WEIGHTS.neighbour / (1 + i / WEIGHTS.halfAt),
           isNamed: false,
           reason: `${relation} of ${graph.idOf(seed)}`,
+          via: seed,
         }))
       )
     ),
