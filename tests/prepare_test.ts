@@ -1,8 +1,7 @@
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import assert from "node:assert/strict";
-import { classify } from "../src/retrieval/families.ts";
 import { CART } from "./support/cart.ts";
-import { folder, server } from "./support/project.ts";
+import { folder, mcpClient, server } from "./support/project.ts";
 
 const keysOf = (object) => Object.keys(object).sort();
 const words = (text) => text.split(/\s+/).sort();
@@ -11,19 +10,20 @@ const COMMON =
   verification_plan verification_plan_available retry_pack_available retrieval_trace_id cache task_memory_refs`;
 const GENERIC = `${COMMON} working_set_id prompt_pack duration_ms debug`;
 
-Deno.test("POST /shared-retrieval/prepare", async (t) => {
+Deno.test("shared retrieval", async (t) => {
   using project = folder({
     ...CART,
     "tests/conftest.py": "from api.checkout import order\ndef made(): order()\n",
   });
   await using api = await server({ cwd: project.root });
-  const post = (more) =>
-    api.post("/shared-retrieval/prepare", {
+  const post = (more, route = "prepare") =>
+    api.post(`/shared-retrieval/${route}`, {
       repo_path: project.root,
       query: "pay is wrong",
       ...more,
     });
   const prepare = async (more) => (await post(more)).body;
+  const ask = async (route, more) => (await post(more, route)).body;
   const generic = await prepare();
   const pack = generic.prompt_pack;
 
@@ -130,22 +130,123 @@ Deno.test("POST /shared-retrieval/prepare", async (t) => {
     ], [100, "anthropic", false]);
     assert.equal((await post({ target_context: 100, reserved_output_tokens: 100 })).status, 400);
   });
+  await t.step("each profile has its budget and strategy", async () => {
+    const expected = {
+      tiny: [4096, "summary_first"],
+      small: [8192, "summary_first"],
+      medium: [32768, "symbol_first"],
+      patch: [6000, "patch_first"],
+      review: [16384, "symbol_first"],
+    };
+    for (const [output_profile, values] of Object.entries(expected)) {
+      const { target_context, strategy, context_blocks } = await ask("prompt-pack", {
+        output_profile,
+      });
+      assert.deepEqual([target_context, strategy], values);
+      assert.equal(context_blocks[0].label, "src.api.checkout.pay");
+    }
+    for (const [strategy, used] of [["test_first", "test_first"], ["retry", "summary_first"]]) {
+      assert.equal((await ask("prompt-pack", { strategy })).strategy, used);
+    }
+  });
+  await t.step("the debug view itemizes scores", async () => {
+    const { ranking: [best] } = (await prepare({ include_debug: true })).debug;
+    assert.match(best.place, /^src\/api\/checkout\.py:4-6 pay$/);
+    assert.ok(Math.abs(best.parts.reduce((sum, { points }) => sum + points, -best.score)) < 1e-6);
+  });
+  await t.step("the pack and the working set have routes of their own", async () => {
+    assert.deepEqual(await ask("prompt-pack"), pack);
+    const { symbols, files, token_budget, compression } = await ask("working-set");
+    assert.deepEqual([symbols, files, token_budget, compression], [
+      generic.working_set.symbols,
+      generic.working_set.files,
+      8192,
+      "none",
+    ]);
+  });
+  await t.step("a retry pack opens with the failure and the diff, which steer it", async () => {
+    const previous_diff = `--- a/src/api/checkout.py\n-def monthly():\n${"+#\n".repeat(500)}`;
+    const failure_reason = "AssertionError in `bill`";
+    const retry = await ask("retry-pack", { failure_reason, previous_diff });
+    const [failure, diff, ...rest] = retry.context_blocks;
+    assert.deepEqual(
+      [
+        retry.strategy,
+        ...[failure, diff].map(({ role, label, content }) => [role, label, content]),
+      ],
+      ["retry", ["retry", "failure", failure_reason], [
+        "retry",
+        "previous_diff",
+        previous_diff.slice(0, 1000),
+      ]],
+    );
+    const sourceOf = (blocks) => blocks.map(({ content }) => content).join("\n");
+    assert.doesNotMatch(sourceOf(pack.context_blocks), /def (bill|monthly)/);
+    for (const name of ["pay", "bill", "monthly"]) {
+      assert.ok(sourceOf(rest).includes(`def ${name}(`), name);
+    }
+    assert.deepEqual(await ask("retry-pack"), pack);
+  });
+  await t.step("the status claims no cache and no Postgres", async () => {
+    const { cache, ...rest } = (await api.get("/shared-retrieval/status")).body;
+    assert.deepEqual([cache.available, cache.url], [false, ""]);
+    assert.deepEqual(rest, {
+      postgres: { available: false, dsn_set: false },
+      profiles: ["tiny", "small", "medium", "patch", "review"],
+      strategies: ["summary_first", "symbol_first", "patch_first", "test_first", "retry"],
+      compressor_passes: ["none", "drop_calls", "drop_low_summaries", "drop_low_risk"],
+    });
+  });
 });
 
-Deno.test("the earliest cue picks the task family, unless a hint names one", () => {
-  const expected = {
-    "what is the impact of this call": "blast_radius_analysis",
-    "who calls the broken parser": "call_chain_reasoning",
-    "write a test for the cart": "targeted_test_generation",
-    "which tests cover the cart": "test_impact_lookup",
-    "Rename the cart": "targeted_refactor",
-    "KeyError in the config": "bug_localization",
-    "the timeout setting": "config_dependency_reasoning",
-    "symbols in cart.py": "file_to_symbol_map",
-    "where is the callback removed": "symbol_lookup",
-  };
-  for (const [query, family] of Object.entries(expected)) {
-    assert.equal(classify(query, "prose").name, family, query);
-  }
-  assert.equal(classify("a crash", "targeted_refactor").name, "targeted_refactor");
+Deno.test("the retrieval tools answer as their routes do, with defaults of their own", async () => {
+  using project = folder(CART);
+  await using mcp = await mcpClient({ cwd: project.root });
+  const call = async (name, more) =>
+    (await mcp.call(name, { query: "who calls `bill`", ...more })).structuredContent;
+  const { root: repo_path } = project;
+  const bill = "src.billing.bill";
+
+  assert.deepEqual((await call("classify_task")).defaults, {
+    token_budget: 4096,
+    coarse_limit: 20,
+    expand_limit: 80,
+  });
+  assert.deepEqual(await call("find_relevant_symbols", { limit: 1 }), {
+    task_family: "call_chain_reasoning",
+    symbols: [bill],
+    count: 1,
+  });
+  const { working_set, stages } = await call("multi_stage_retrieve", { coarse_limit: 1 });
+  assert.deepEqual([working_set.map(({ symbol }) => symbol), stages], [
+    [bill, "src.billing.Invoice.total"],
+    { coarse: 1, structural: 2, fine: 2 },
+  ]);
+  assert.equal((await call("build_working_set")).symbols[0], bill);
+  const full = await call("build_working_set", { format: "full", task_hint: "symbol_lookup" });
+  assert.deepEqual([full.token_budget, full.symbols[0].symbol], [4096, bill]);
+
+  const pack = await call("build_prompt_pack", { repo_path });
+  assert.deepEqual([pack.target_context, pack.strategy, pack.context_blocks[0].label], [
+    4096,
+    "summary_first",
+    bill,
+  ]);
+  assert.deepEqual((await call("prepare_task_context", { repo_path })).prompt_pack, pack);
+  const retry = await call("build_retry_pack", {
+    repo_path,
+    failure_reason: "wrong",
+    target_context: 0,
+  });
+  assert.deepEqual([retry.target_context, retry.strategy, retry.context_blocks[0].content], [
+    6000,
+    "retry",
+    "wrong",
+  ]);
+  const last = (await call("build_analysis_plan", { repo_path })).steps.at(-1);
+  assert.deepEqual([last.suggested_output_profile, last.suggested_target_context], [
+    "review",
+    8192,
+  ]);
+  assert.equal((await mcp.call("build_retry_pack", { repo_path, query: "bill" })).isError, true);
 });

@@ -20,7 +20,7 @@ import { readOr } from "./graph.ts";
 import { fields, MAX_BUDGET, onRepository, type Operation, operation } from "./operation.ts";
 import type { Call, View } from "./service.ts";
 
-const MAX_SYMBOLS = 1000;
+const MAX_SYMBOLS = 10_000;
 
 const symbolCount = z.int().min(0).max(MAX_SYMBOLS);
 const tokenBudget = z.int().min(1).max(MAX_BUDGET);

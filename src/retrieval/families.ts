@@ -59,7 +59,7 @@ export const FAMILIES: readonly TaskFamily[] = [
     preamble: "Find the cause of the fault in the code below, then propose the smallest fix.",
     adds: ["caller", "callee"],
     asksForNeighbours: false,
-    cues: /\b(bugs?\b|crash|fail|wrong|broken|traceback)|error|exception/i,
+    cues: /\b(bugs?\b|crash|fail|wrong|broken|traceback|panic)|error|exception/i,
     precedence: 6,
   },
   {
@@ -142,6 +142,12 @@ export function isReport(query: string): boolean {
 /** What says which job a query asks for: all of a question, or the title of a report. */
 export function requestIn(query: string): string {
   return isReport(query) ? query.trim().slice(0, MAX_QUESTION_CHARS).split("\n")[0] : query.trim();
+}
+
+/** Whether a query is one short line that tells of no fault. */
+export function isQuestion(query: string): boolean {
+  return !isReport(query) && !query.trim().includes("\n") &&
+    !familyNamed("bug_localization")!.cues.test(query);
 }
 
 export function familyNamed(name: string | null | undefined): TaskFamily | undefined {

@@ -4,7 +4,7 @@ import { type AnalysisStep, focusOf, subjectOf } from "./analysis_plan.ts";
 import { hitsOf, type Round } from "./blocks.ts";
 import type { Profile } from "./budget.ts";
 import { compress, SHARED_SCALE } from "./compression.ts";
-import { isReport, requestIn, type TaskFamily } from "./families.ts";
+import { isQuestion, isReport, requestIn, type TaskFamily } from "./families.ts";
 import type { Relation } from "./neighbours.ts";
 import {
   buildPromptPack,
@@ -104,9 +104,9 @@ function rankingFor({ query, step, retry }: Task, { graph, sources }: Engine): R
   return rank(graph, sources, step && !hasContentWords(text) ? "" : text);
 }
 
-/** The source that `explore` would show. Of a report, files first appear in the order of their rank. */
+/** The source that `explore` would show. Unless it answers a question, files first appear in the order of their rank. */
 function roundOf(query: string, { relevant, files }: Ranking, share: number): Round {
-  return { hits: relevant.map(wantedOf), share, files: isReport(query) ? files : [] };
+  return { hits: relevant.map(wantedOf), share, files: isQuestion(query) ? [] : files };
 }
 
 /**
@@ -136,8 +136,11 @@ function wantsOf(graph: Snapshot, task: Task, ranking: Ranking): Wants {
       graph,
       neighbourhoodOf(graph, tiersOf(matches)[0] ?? [], relations, limit).slice(0, limit),
     );
-  if (!isForTests && (isReport(query) || !family.asksForNeighbours)) {
-    return { rounds: [round], spare: neighbours(MAX_SPARE), symbols };
+  if (!isForTests && !(family.asksForNeighbours && isQuestion(query))) {
+    const spare = neighbours(
+      family.asksForNeighbours && !isReport(query) ? expand_limit : MAX_SPARE,
+    );
+    return { rounds: [round], spare, symbols };
   }
   const hits = [...round.hits, ...neighbours(expand_limit)].sort((a, b) => b.score - a.score);
   return { rounds: [{ ...round, hits }], spare: [], symbols };

@@ -14,6 +14,9 @@ const WEIGHTS = {
   tier: 0.9,
 } as const;
 
+/** This many of the best seeds may each fill the set with their neighbours. */
+const FULL_SEEDS = 10;
+
 export interface Candidate {
   symbol: number;
   score: number;
@@ -72,10 +75,12 @@ export function neighbourhoodOf(
   relations: readonly Relation[],
   limit: number,
 ): Candidate[] {
+  // Later seeds give fewer, so that the work grows with the limit and not with its square.
+  const limitAt = (position: number) => Math.ceil(limit * Math.min(1, FULL_SEEDS / (position + 1)));
   return bestFirst(
-    seeds.flatMap(({ symbol: seed, score }) =>
+    seeds.flatMap(({ symbol: seed, score }, position) =>
       relations.flatMap((relation) =>
-        neighboursOf(graph, seed, relation, limit).map((symbol, i) => ({
+        neighboursOf(graph, seed, relation, limitAt(position)).map((symbol, i) => ({
           symbol,
           score: score * WEIGHTS.neighbour / (1 + i / WEIGHTS.halfAt),
           isNamed: false,

@@ -1,0 +1,218 @@
+/** Strategies, compression and budgets, with summaries. */
+import * as fc from "fast-check";
+import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
+import assert from "node:assert/strict";
+import { profileNamed, PROFILES } from "../src/retrieval/budget.ts";
+import { classify, FAMILIES } from "../src/retrieval/families.ts";
+import { prepareTask } from "../src/retrieval/prepare.ts";
+import { promptOf } from "../src/retrieval/prompt_pack.ts";
+import { STRATEGIES } from "../src/retrieval/strategies.ts";
+import { loadTokenCounter } from "../src/retrieval/tokens.ts";
+import { filesOf } from "../src/retrieval/working_set.ts";
+import { BANK, namesOf } from "./support/bank.ts";
+import { folder, inProcess } from "./support/project.ts";
+
+const count = (text) => countTokens(text, { disallowedSpecial: new Set() });
+const SUMMARIES = {
+  ofSymbol: (id) => `All about ${id}, at some length.`,
+  ofFile: (path) => `What ${path} is for.`,
+};
+
+/** Prepares tasks as the routes do, but with summaries. */
+async function preparer(api) {
+  const { graph, sources } = await api.view();
+  const engine = { graph, sources, count: await loadTokenCounter() };
+  return (query, { profile = "small", hint, summaries = SUMMARIES, ...more } = {}) =>
+    prepareTask({
+      query,
+      family: classify(query, hint),
+      profile: profileNamed(profile),
+      strategy: profileNamed(profile).strategy,
+      maxTokens: 4000,
+      hasHeadings: false,
+      ...more,
+    }, { ...engine, summaries });
+}
+
+/** Functions that match `zebra` equally, and differ in risk and callers. */
+const EQUALS = {
+  "a.py": "def _low():\n    return zebra\n",
+  "b.py": "def plain():\n    return zebra\n",
+  "c.py": "def used():\n    return zebra\n",
+  "run.py": "def main():\n    return zebra\n",
+  "e.py": "from c import used\n\n\ndef user():\n    used()\n",
+  "tests/test_c.py": "from c import used\n\n\ndef test_it():\n    used()\n",
+};
+
+Deno.test("strategies", async (t) => {
+  using project = folder(EQUALS);
+  await using api = inProcess(project.root);
+  const prepare = await preparer(api);
+  const order = (strategy, query = "zebra") =>
+    namesOf(prepare(query, { strategy }).pack.context_blocks.map(({ label }) => label));
+
+  await t.step("order blocks that are equally relevant", () => {
+    assert.deepEqual(order("symbol_first").slice(0, 4), ["main", "used", "plain", "_low"]);
+    assert.deepEqual(order("patch_first").slice(0, 4), ["main", "_low", "plain", "used"]);
+  });
+  await t.step("leave the most relevant first", () => {
+    for (const strategy of ["symbol_first", "patch_first", "test_first"]) {
+      assert.equal(order(strategy, "`_low` zebra")[0], "_low", strategy);
+    }
+  });
+  await t.step("test_first puts tests after the code under test", () => {
+    const names = order("test_first", "`used`");
+    assert.deepEqual([names[0], names.indexOf("test_it") > names.indexOf("user")], ["used", true]);
+  });
+  await t.step("summary_first opens with file summaries, and still shows source", () => {
+    const { pack, selection } = prepare("zebra", { profile: "tiny" });
+    const blocks = pack.context_blocks;
+    assert.deepEqual(blocks.map(({ start_line }) => start_line).slice(0, 6), [
+      null,
+      null,
+      null,
+      null,
+      null,
+      1,
+    ]);
+    assert.deepEqual([blocks[0].label, blocks[0].content], ["a.py", "a.py: What a.py is for."]);
+    assert.match(
+      blocks[5].content,
+      /\n2 {5}return zebra\nSummary: All about a\._low, at some length\.$/,
+    );
+    assert.deepEqual(filesOf(selection.members).map(({ file_summary }) => !!file_summary), [
+      true,
+      true,
+      true,
+      true,
+      true,
+      false,
+    ]);
+    assert.ok(selection.members.every(({ signature, calls }) => !signature && !calls.length));
+  });
+});
+
+Deno.test("compression gives up calls, then summaries, then the least important symbols", async () => {
+  using project = folder(BANK);
+  await using api = inProcess(project.root);
+  const prepare = await preparer(api);
+  const select = (maxTokens) =>
+    prepare("`transfer`", { hint: "bug_localization", maxTokens }).selection;
+  const sets = [select(4000)];
+  for (let i = 0; i < 3; i++) sets.push(select(sets[i].tokens - 1));
+  const test = ({ members }) => members.find(({ symbol }) => symbol.endsWith("test_moves_money"));
+  assert.deepEqual(
+    sets.map((set) => [set.compression, test(set)?.calls.length, !!test(set)?.summary]),
+    [
+      ["none", 1, true],
+      ["drop_calls", 0, true],
+      ["drop_low_summaries", 0, false],
+      ["drop_low_risk", undefined, false],
+    ],
+  );
+  const [kept] = select(70).members;
+  assert.deepEqual([namesOf([kept.symbol]), kept.calls.length], [["transfer"], 1]);
+});
+
+Deno.test("the family of a report changes nothing of what it matches", async () => {
+  using project = folder(BANK);
+  await using api = inProcess(project.root);
+  const prepare = await preparer(api);
+  const query = `settle is off by one\n${
+    "I sent an amount to convert and got another. ".repeat(200)
+  }`;
+  const packs = FAMILIES.map(({ name }) => prepare(query, { hint: name, maxTokens: 1000 }).pack);
+  const matched = ({ context_blocks }) =>
+    context_blocks.filter(({ why_included }) => why_included.startsWith("score"));
+  assert.match(matched(packs[0])[0].content, /def settle/);
+  for (const pack of packs) {
+    assert.deepEqual(matched(pack), matched(packs[0]));
+    assert.match(pack.objective, /settle is off by one\nI sent[^]*\[…\]$/);
+  }
+});
+
+Deno.test("no pack exceeds its budget, and every span is the file's own text", async () => {
+  const body = (line) => Array.from({ length: 90 }, (_, i) => `    total${i} = ${line}`).join("\n");
+  const files = {
+    ...BANK,
+    "cjk.py": `def 合計():\n${body('"合計を計算する"')}\n`,
+    "emoji.py": `def total_smiles():\n${body('"🙂🧑‍🚀 <|endoftext|>"')}\n`,
+    "long.py": `def total_blob():\n    total = "${"Zm9v".repeat(3000)}"\n${body("1")}\n`,
+  };
+  using project = folder(files);
+  await using api = inProcess(project.root);
+  const prepare = await preparer(api);
+  const text = fc.constantFrom(
+    "",
+    "total amount",
+    "合計を計算する".repeat(300),
+    "合計",
+    "total smiles 🙂🧑‍🚀 <|endoftext|>".repeat(20),
+    "who calls blob and settle",
+    "analyze the code",
+    "symbols in books.py",
+    "transfer total\n".repeat(1000),
+    "x".repeat(20_000),
+  );
+  const budget = fc.oneof(...[40, 400, 5000].map((max) => fc.integer({ min: 1, max })));
+  const profile = fc.constantFrom(...PROFILES.map(({ name }) => name));
+
+  function check({ preamble, objective, context_blocks: blocks, total_tokens }, maxTokens) {
+    const texts = [preamble, objective, ...blocks.map(({ content }) => content)];
+    assert.ok(texts.every((text) => text.isWellFormed()));
+    const real = texts.reduce((sum, text) => sum + count(text), 0);
+    assert.ok(real <= total_tokens && total_tokens <= maxTokens);
+    const seen = new Set();
+    for (const { file, start_line, end_line, content } of blocks.filter((one) => one.start_line)) {
+      const lines = files[file].split("\n").slice(start_line - 1, end_line)
+        .map((line, i) => `${start_line + i} ${line}`.trimEnd());
+      assert.deepEqual(content.split("\n").filter((line) => /^\d/.test(line)), lines);
+      for (const line of lines) assert.ok(!seen.has(file + line) && seen.add(file + line));
+    }
+  }
+
+  const request = fc.record({
+    query: text,
+    target_context: budget,
+    output_profile: profile,
+    consumer: fc.constantFrom("generic", "claude_code", "codex", "agent", "newmodel"),
+    task_hint: fc.option(fc.constantFrom(...FAMILIES.map(({ name }) => name))),
+    safety_margin_ratio: fc.constantFrom(0, 0.25),
+    failure_reason: text,
+    previous_diff: fc.option(text),
+  }).map((input) => ({
+    input,
+    left: input.target_context - Math.ceil(input.target_context * input.safety_margin_ratio),
+  })).filter(({ left }) => left > 0);
+  await fc.assert(
+    fc.asyncProperty(request, async ({ input, left }) => {
+      const reply = await api.ask("POST /shared-retrieval/prepare", input);
+      if (reply.messages) {
+        assert.ok(reply.messages.reduce((sum, { content }) => sum + count(content), 0) <= left);
+      } else {
+        check(reply.prompt_pack ?? { ...reply, total_tokens: reply.token_estimate }, left);
+        assert.ok(count(reply.prompt ?? "") <= left && reply.working_set.token_estimate <= left);
+      }
+      check(await api.ask("POST /shared-retrieval/retry-pack", input), left);
+    }),
+    { seed: 7, numRuns: 100 },
+  );
+  const strategy = fc.constantFrom(...Object.keys(STRATEGIES));
+  fc.assert(
+    fc.property(
+      text,
+      text,
+      budget,
+      strategy,
+      fc.boolean(),
+      (query, summary, maxTokens, strategy, hasHeadings) => {
+        const oneLine = () => summary.replaceAll("\n", " ");
+        const summaries = { ofSymbol: oneLine, ofFile: oneLine };
+        const { pack, selection } = prepare(query, { maxTokens, strategy, hasHeadings, summaries });
+        check(pack, maxTokens);
+        assert.ok(count(promptOf(pack, hasHeadings)) <= maxTokens && selection.tokens <= maxTokens);
+      },
+    ),
+    { seed: 7, numRuns: 60 },
+  );
+});
