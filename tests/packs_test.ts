@@ -216,3 +216,17 @@ Deno.test("no pack exceeds its budget, and every span is the file's own text", a
     { seed: 7, numRuns: 60 },
   );
 });
+
+Deno.test("neighbours that a question asks for are not crowded out by matches", async () => {
+  const noise = Array.from({ length: 30 }, (_, i) => [
+    `noise/n${i}.py`,
+    `def convert_${i}(convert):\n    return convert, convert, "convert a convert to a convert"\n`,
+  ]);
+  using project = folder({ ...BANK, ...Object.fromEntries(noise) });
+  await using api = inProcess(project.root);
+  for (const query of ["which tests cover convert", "what is the blast radius of convert?"]) {
+    const { context_blocks } = await api.ask("build_prompt_pack", { query, target_context: 500 });
+    const source = context_blocks.map(({ content }) => content).join("\n");
+    assert.match(source, /return value \* quote\(\)[^]*assert transfer\(2\)/, query);
+  }
+});

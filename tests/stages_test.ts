@@ -48,6 +48,7 @@ Deno.test("staged retrieval", async (t) => {
     ...BANK,
     "jobs/sweep.py": "def _sweep_a():\n    pass\ndef _sweep_b():\n    pass\n" +
       "def sweep_all(first, second):\n    sweep_one(first, second)\ndef sweep_one(first, second):\n    pass\n",
+    "shapes.py": "def blast_radius(radius):\n    return radius\n",
     "go.mod": "module bank\n",
     "vault/vault.go": "package vault\n\ntype Vault struct{}\n\nfunc (v *Vault) Lock() {}\n",
   });
@@ -97,6 +98,9 @@ Deno.test("staged retrieval", async (t) => {
       });
       assert.deepEqual(symbols, [EXCHANGE, `${EXCHANGE}.convert`, `${EXCHANGE}.quote`]);
     }
+    const first = async (query) => namesOf((await ask("/retrieve/coarse", { query })).symbols)[0];
+    assert.equal(await first("What is the blast radius of quote?"), "quote");
+    assert.equal(await first("blast radius"), "blast_radius");
     assert.equal((await ask("/retrieve/coarse", { query: "zebra" })).count, 0);
   });
   await t.step("/retrieve/structural adds each family's neighbours, and no guess", async () => {

@@ -3,7 +3,13 @@ import { z } from "zod";
 import { ServiceError } from "../errors.ts";
 import { requireSymbol } from "../graph/lookup.ts";
 import { BEST_FIRST_SCALE, compress, WORKING_SET_SCALE } from "../retrieval/compression.ts";
-import { classify, FAMILIES, familyNamed, type TaskFamily } from "../retrieval/families.ts";
+import {
+  classify,
+  FAMILIES,
+  familyNamed,
+  type TaskFamily,
+  topicOf,
+} from "../retrieval/families.ts";
 import { rank } from "../retrieval/rank.ts";
 import { bestFirst, distinct, expand, matchesOf } from "../retrieval/stages.ts";
 import { NO_SUMMARIES } from "../retrieval/summaries.ts";
@@ -41,7 +47,7 @@ function entryOf({ name, description, limits }: TaskFamily) {
 }
 
 function matches({ graph, sources }: View, query: string, family: TaskFamily, limit: number) {
-  return matchesOf(graph, { query, family }, rank(graph, sources, query).hits, limit);
+  return matchesOf(graph, { query, family }, rank(graph, sources, topicOf(query)).hits, limit);
 }
 
 const classifyTask = operation({

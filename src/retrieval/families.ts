@@ -1,5 +1,6 @@
 /** Task families: the kind of job that a query asks for, and what retrieval does for each. */
 import type { Relation } from "./neighbours.ts";
+import { hasContentWords } from "./query.ts";
 
 export interface Limits {
   token_budget: number;
@@ -163,4 +164,25 @@ export function classify(query: string, hint?: string | null): TaskFamily {
   const cued = (text: string, among: TaskFamily[]) => among.find(({ cues }) => cues.test(text));
   return familyNamed(hint) ?? cued(requestIn(query), byPrecedence) ??
     cued(query, [familyNamed("bug_localization")!, ...byPrecedence]) ?? FAMILIES[0];
+}
+
+/** Phrases that say what to do with some code, and nothing about which code. */
+const ASKING = [
+  "blast radius|impact (analysis|of)|(is |are )?affected( by)?|(downstream|dependents) of",
+  "(who|what) (uses|calls|invokes|depends on)|call(er|ee)s? of|call (chain|graph)",
+  "(which|what) tests?( (cover|exercise|break)s?)?|(write|generate) (an? |some )?(unit )?tests? for",
+  "if (I|we) change|^(refactor|rename|find|locate)(?= )",
+].join("|");
+
+/** What to rank a query by. In "blast radius of pay", `radius` would find the wrong code. */
+export function topicOf(query: string): string {
+  if (isReport(query)) return query;
+  const topic = query.trim().replace(
+    new RegExp(String.raw`(?<!\S)(${ASKING})(?![\p{L}\p{N}_])`, "giu"),
+    " ",
+  );
+  const words = topic.split(/[\s?,]+/).filter(hasContentWords);
+  if (words.length === 0) return query;
+  // A word that stands alone is read as a name.
+  return words.length === 1 && topic !== query.trim() ? words[0] : topic;
 }

@@ -4,7 +4,7 @@ import { type AnalysisStep, focusOf, subjectOf } from "./analysis_plan.ts";
 import { hitsOf, type Round } from "./blocks.ts";
 import type { Profile } from "./budget.ts";
 import { compress, SHARED_SCALE } from "./compression.ts";
-import { isQuestion, isReport, requestIn, type TaskFamily } from "./families.ts";
+import { isQuestion, isReport, requestIn, type TaskFamily, topicOf } from "./families.ts";
 import type { Relation } from "./neighbours.ts";
 import {
   buildPromptPack,
@@ -34,8 +34,9 @@ import { fileSummariesOf, membersOf, type Selection } from "./working_set.ts";
 /** The share of the room that source takes. Signatures stand in for what does not fit. */
 const SHARES = {
   source: 0.99,
-  /** In a step of an analysis, for what the query is about. */
+  /** For the matches, when a step's focus or the neighbours that were asked for come next. */
   subject: 0.5,
+  neighbours: 0.85,
   /** Where breadth matters as much as depth: a file's map, or a step's focus. */
   survey: 0.65,
 } as const;
@@ -99,7 +100,7 @@ export function prepareTask(task: Task, engine: Engine): Retrieved {
 
 /** A failure and the diff that led to it say where to look, as the body of a report does. */
 function rankingFor({ query, step, retry }: Task, { graph, sources }: Engine): Ranking {
-  const subject = step && !isReport(query) ? subjectOf(query) : query;
+  const subject = step && !isReport(query) ? subjectOf(query) : topicOf(query);
   const text = [subject, retry?.failure, retry?.diff].filter(Boolean).join("\n");
   return rank(graph, sources, step && !hasContentWords(text) ? "" : text);
 }
@@ -111,7 +112,7 @@ function roundOf(query: string, { relevant, files }: Ranking, share: number): Ro
 
 /**
  * Neighbours take only the room that matches leave, so the family that a report's words suggest
- * cannot push a match out. The exception is a short question that asks for the neighbours.
+ * cannot push a match out. The exception is a question about the neighbours of a symbol that it names.
  */
 function wantsOf(graph: Snapshot, task: Task, ranking: Ranking): Wants {
   const { query, family, strategy } = task;
@@ -122,7 +123,9 @@ function wantsOf(graph: Snapshot, task: Task, ranking: Ranking): Wants {
     : family.adds;
   const matches = matchesOf(graph, task, ranking.hits, coarse_limit);
   const symbols = bestFirst(expand(graph, matches, relations, expand_limit));
-  const mapped = fileMapOf(graph, query, family);
+  const mapped = fileMapOf(graph, query, family).filter(({ symbol }) =>
+    graph.kindOf(symbol) !== "module"
+  );
   if (mapped.length) {
     return {
       rounds: [{ hits: sourceOf(graph, mapped), share: SHARES.survey }],
@@ -136,14 +139,16 @@ function wantsOf(graph: Snapshot, task: Task, ranking: Ranking): Wants {
       graph,
       neighbourhoodOf(graph, tiersOf(matches)[0] ?? [], relations, limit).slice(0, limit),
     );
-  if (!isForTests && !(family.asksForNeighbours && isQuestion(query))) {
-    const spare = neighbours(
-      family.asksForNeighbours && !isReport(query) ? expand_limit : MAX_SPARE,
-    );
-    return { rounds: [round], spare, symbols };
+  const isAsked = family.asksForNeighbours && !isReport(query);
+  if (isForTests || isAsked && isQuestion(query) && matches[0]?.isNamed) {
+    const ofNeighbours = { hits: neighbours(expand_limit), share: SHARES.neighbours };
+    return {
+      rounds: [{ ...round, share: SHARES.subject }, ofNeighbours, round],
+      spare: [],
+      symbols,
+    };
   }
-  const hits = [...round.hits, ...neighbours(expand_limit)].sort((a, b) => b.score - a.score);
-  return { rounds: [{ ...round, hits }], spare: [], symbols };
+  return { rounds: [round], spare: neighbours(isAsked ? expand_limit : MAX_SPARE), symbols };
 }
 
 /** What the query is about, if anything, comes before the step's own focus. */
