@@ -1,6 +1,7 @@
 /** Runs Tree-sitter. */
 import { Language, Parser } from "web-tree-sitter";
-import { type Grammar, grammarUrl, runtimeUrl } from "../../grammars/mod.ts";
+import { type Grammar, grammarUrl } from "../../grammars/mod.ts";
+import { startRuntime } from "./runtime.ts";
 import type { Parse } from "./syntax.ts";
 import { type NodeType, TreeReader } from "./tree_memory.ts";
 
@@ -9,9 +10,6 @@ const STRING_CONTENT =
   /^((multiline_)?string_fragment|(\w+_)?(string|string_literal|heredoc)_content|jsx_text|verbatim_string_literal|regex_pattern)$/;
 const LEAF =
   /^((\w+_)?(?<!scoped_|scoped_type_|qualified_|nested_|nested_type_)identifier|integer)$/;
-
-/** What the runtime asks for when it is given no memory: 32 MiB, growing to 2 GiB. */
-const MEMORY_PAGES = { initial: 512, maximum: 32768 };
 
 interface Loaded {
   parser: Parser;
@@ -50,10 +48,4 @@ async function load(grammar: Grammar): Promise<Loaded> {
     parser: new Parser().setLanguage(language),
     reader: new TreeReader(memory, language, nodeType),
   };
-}
-
-async function startRuntime(): Promise<WebAssembly.Memory> {
-  const wasmMemory = new WebAssembly.Memory(MEMORY_PAGES);
-  await Parser.init({ wasmBinary: Deno.readFileSync(runtimeUrl()), wasmMemory });
-  return wasmMemory;
 }

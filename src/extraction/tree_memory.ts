@@ -48,6 +48,11 @@ function addressOf(handle: Language | WasmTree): number {
   return (handle as unknown as [number])[0] >>> 2;
 }
 
+/** V8 keeps one copy of each property key, and so compares it with a literal by address alone. */
+function internalized(name: string): string {
+  return Object.keys({ [name]: true })[0];
+}
+
 export class TreeReader {
   #memory: WebAssembly.Memory;
   /** By symbol; undefined for anonymous tokens. */
@@ -77,10 +82,10 @@ export class TreeReader {
     this.#types = Array.from(language.types, (_, symbol) => {
       const id = publicSymbols[symbol];
       return language.types[id] && language.nodeTypeIsNamed(id)
-        ? typeOf(language.types[id])
+        ? typeOf(internalized(language.types[id]))
         : undefined;
     });
-    this.#fieldNames = language.fields;
+    this.#fieldNames = language.fields.map((name) => name && internalized(name));
     this.#longestProduction = longest;
     this.#aliases = shortsAt(LANGUAGE_ALIASES).slice(0, productions * longest);
     this.#fields = new Uint16Array(productions * longest);
