@@ -1,6 +1,6 @@
 import * as fc from "fast-check";
 import assert from "node:assert/strict";
-import { loadGrammar, nodeType, parserFor } from "../src/extraction/parser.ts";
+import { loadParser, nodeType } from "../src/extraction/parser.ts";
 import { Node } from "../src/extraction/syntax.ts";
 import { MAX_DEPTH } from "../src/extraction/tree_memory.ts";
 import { LANGUAGES } from "../src/languages/mod.ts";
@@ -10,8 +10,8 @@ import { SHOP_FILES } from "./support/shop.ts";
 const FILES = [SHOP_FILES, ...readCases().map(({ texts }) => texts)].flatMap(Object.entries);
 
 /** The same copy, made through the public cursor alone. */
-async function throughCursor(grammar, source, offset) {
-  const tree = (await loadGrammar(grammar)).parser.parse(source.slice(offset));
+function throughCursor(parser, source, offset) {
+  const tree = parser.wasm.parse(source.slice(offset));
   const cursor = tree.walk();
   const regions = [];
   function children(depth) {
@@ -37,12 +37,11 @@ async function throughCursor(grammar, source, offset) {
   return { root, regions };
 }
 
-async function compare(grammar, source, offset = 0) {
-  const parse = await parserFor(grammar, source);
+function compare(parser, source, offset = 0) {
   const text = (tree) => JSON.stringify(tree, (key, value) => key === "source" ? undefined : value);
   assert.equal(
-    text(parse(source.slice(offset), offset)),
-    text(await throughCursor(grammar, source, offset)),
+    text(parser.parse(source.slice(offset), offset, source)),
+    text(throughCursor(parser, source, offset)),
   );
 }
 
@@ -51,10 +50,11 @@ for (const { grammar, endings } of LANGUAGES) {
     .map(([, text]) => text);
 
   Deno.test(`a ${grammar} tree read from memory equals the cursor's, whole or damaged`, async () => {
-    for (const text of ["", " \n", ...texts]) await compare(grammar, text);
+    const parser = await loadParser(grammar);
+    for (const text of ["", " \n", ...texts]) compare(parser, text);
     const insert = fc.constantFrom("", "(", "}", '"', "/*", "#", "é😀", " ".repeat(300), "\n\n");
-    await fc.assert(
-      fc.asyncProperty(
+    fc.assert(
+      fc.property(
         fc.constantFrom(...texts),
         fc.array(fc.tuple(fc.nat(), fc.nat(30), insert), { minLength: 1, maxLength: 4 }),
         fc.nat(20),
@@ -63,7 +63,7 @@ for (const { grammar, endings } of LANGUAGES) {
             const start = at % (text.length + 1);
             text = text.slice(0, start) + inserted + text.slice(start + length);
           }
-          return compare(grammar, text, Math.min(offset, text.length));
+          compare(parser, text, Math.min(offset, text.length));
         },
       ),
       { seed: 5, numRuns: 100 },
@@ -72,13 +72,13 @@ for (const { grammar, endings } of LANGUAGES) {
 }
 
 Deno.test("deep nesting, visible or hidden, is read as the cursor reads it", async () => {
-  await compare("javascript", `${"f(".repeat(1000)}${")".repeat(1000)};`);
-  await compare("rust", `fn f() { if let a = b ${"&& c ".repeat(30_000)} {} }`);
+  compare(await loadParser("javascript"), `${"f(".repeat(1000)}${")".repeat(1000)};`);
+  compare(await loadParser("rust"), `fn f() { if let a = b ${"&& c ".repeat(30_000)} {} }`);
 });
 
 Deno.test("a tree is read after the parser's memory has grown", async () => {
   const source = "x = [f(1), g(2)]\n".repeat(50_000);
-  const { root } = (await parserFor("python", source))(source, 0);
+  const { root } = (await loadParser("python")).parse(source, 0, source);
   assert.equal(root.children.length, 50_000);
   assert.equal(root.last.text, "x = [f(1), g(2)]");
 });

@@ -1,6 +1,6 @@
 /** From a file's text to its packed facts. */
 import { append, draft, pack } from "../columns.ts";
-import type { Language } from "../languages/language.ts";
+import type { Reader } from "../languages/language.ts";
 import { addChunks } from "./chunks.ts";
 import { Extractor } from "./extractor.ts";
 import { FACTS, REGION_KINDS } from "./facts.ts";
@@ -11,18 +11,18 @@ import type { Parse } from "./syntax.ts";
 /** Broken source gives the facts of what did parse, and says where it is broken. */
 export function extractCode(
   text: string,
-  language: Language,
+  reader: Reader,
   parse: Parse,
 ): Uint8Array<ArrayBuffer> {
   const lines = new Lines(text);
-  const x = new Extractor(language, lines, parse);
-  const { root, accept } = x.parse(language.prepare?.(text, x) ?? text, 0);
+  const x = new Extractor(reader, lines, parse);
+  const { root, accept } = x.parse(reader.prepare?.(text, x) ?? text, 0);
   const skippedOnPurpose = x.regions.length;
   accept();
   for (const { kind, start } of x.regions.slice(skippedOnPurpose)) {
     if (kind === "unparsed") x.errors.push(start);
   }
-  if (language.read) language.read(root, x);
+  if (reader.read) reader.read(root, x);
   else x.visitChildren(root);
   x.sites.finish();
 

@@ -3,7 +3,7 @@
  * definitions, scopes and uses, and gives each expression node its `Expr`.
  */
 import { append, type Draft, draft, Interner } from "../columns.ts";
-import type { Language } from "../languages/language.ts";
+import type { Reader } from "../languages/language.ts";
 import { Comments } from "./documentation.ts";
 import { type Expr, Expressions, NOTHING, UNKNOWN } from "./expressions.ts";
 import {
@@ -107,7 +107,7 @@ export class Extractor {
   #freeIn = new Map<string, number>();
   #variables = new Map<string, { symbol: number; typed: boolean }>();
 
-  constructor(readonly language: Language, readonly lines: Lines, parse: Parse) {
+  constructor(readonly reader: Reader, readonly lines: Lines, parse: Parse) {
     this.#parse = parse;
     this.#comments = new Comments(lines);
     this.sites = new Sites(this);
@@ -127,7 +127,7 @@ export class Extractor {
   /** Applies a node's rule, or reads its children. `expected` is the type that its place wants. */
   visit(node: Node | undefined, expected: Expr = UNKNOWN): Expr {
     if (!node) return UNKNOWN;
-    const rule = this.language.rules[node.type];
+    const rule = this.reader.rules[node.type];
     if (!rule) return this.visitChildren(node) ?? UNKNOWN;
     try {
       return rule(node, this, expected) ?? UNKNOWN;
@@ -237,7 +237,7 @@ export class Extractor {
   identifier(node: Node, name: string = node.text): Expr {
     const local = this.locals.find(name);
     if (local && !local.alias) return this.expr.local(local.value, name);
-    if (!local && this.language.hoists) this.#freeIn.set(name, this.scope);
+    if (!local && this.reader.hoists) this.#freeIn.set(name, this.scope);
     return this.sites.refer(local ? local.value : this.expr.name(name), node, name);
   }
 
@@ -279,7 +279,7 @@ export class Extractor {
     isReadOnly = false,
   ): Expr {
     const site = this.sites.claim(callee, node);
-    const { expr, language: { deferredArguments } } = this;
+    const { expr, reader: { deferredArguments } } = this;
     const deferred: number[] = [];
     const values = args.map((arg, position) => {
       const outline = deferredArguments?.(arg, this);
@@ -357,7 +357,7 @@ export class Extractor {
     const symbol = appendSymbol(this, definition, this.#comments);
     const { kind, key = definition.label ?? definition.name.text, scope, visibility } = definition;
     const roles = definition.roles ??
-      this.language.roles?.find((entry) => entry.includes(kind))?.[0] ??
+      this.reader.roles?.find((entry) => entry.includes(kind))?.[0] ??
       (categoryOf(kind) === "type" ? Role.Any : Role.Value | Role.Call);
     const flags = symbols.flags[symbol];
     const binding = this.bind(key, UNKNOWN, { symbol, roles, scope, visibility, flags });
@@ -377,7 +377,7 @@ export class Extractor {
   }
 
   defineFunction(definition: Definition, read: (signature: Signature) => void): Expr {
-    return this.define(definition, () => this.function(read, this.language.closedFunctions));
+    return this.define(definition, () => this.function(read, this.reader.closedFunctions));
   }
 
   /** `readHeader` reads type parameters and returns the bases; `readBody` reads the members. */

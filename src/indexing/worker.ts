@@ -1,8 +1,6 @@
 /** A parsing thread. It answers its jobs in order. */
 import { messageOf } from "../errors.ts";
-import { extractCode } from "../extraction/extract.ts";
-import { parserFor } from "../extraction/parser.ts";
-import { languageWith } from "../languages/mod.ts";
+import { extractorFor } from "../extraction/source.ts";
 import type { Job, Reply } from "./pool.ts";
 
 const thread = self as unknown as {
@@ -10,15 +8,18 @@ const thread = self as unknown as {
   postMessage(reply: Reply, transfer?: Transferable[]): void;
 };
 
+// Tree-sitter takes `process` as a sign to load Node's modules, which cost more than it does.
+Reflect.deleteProperty(globalThis, "process");
+
 let previous = Promise.resolve();
 thread.onmessage = ({ data }) => {
   previous = previous.then(() => run(data));
 };
 
 async function run({ grammar, text }: Job): Promise<void> {
-  const parse = await parserFor(grammar, text);
+  const extract = await extractorFor(grammar);
   try {
-    const facts = extractCode(text, languageWith(grammar)!, parse);
+    const facts = extract(text);
     thread.postMessage({ facts }, [facts.buffer]);
   } catch (error) {
     thread.postMessage({ failure: messageOf(error) });

@@ -18,7 +18,11 @@ export interface Language {
   /** Whether a file with an ending that another language shares is in this one. */
   claims?: (text: string) => boolean;
   family: Family;
+}
 
+/** How the trees of one grammar become facts. Only the threads that parse load it. */
+export interface Reader {
+  grammar: Grammar;
   /** Rewrites text that the grammar cannot parse. Every character must keep its position. */
   prepare?: (text: string, x: Extractor) => string;
   /** Reads a file, where that takes more than applying the rules to its top-level nodes. */

@@ -1,14 +1,14 @@
 /** Builds a graph from texts, without a disk, a store or workers. */
-import { extractCode, extractText } from "../../src/extraction/extract.ts";
+import { extractText } from "../../src/extraction/extract.ts";
 import { readFacts } from "../../src/extraction/facts.ts";
-import { parserFor } from "../../src/extraction/parser.ts";
+import { extractorFor } from "../../src/extraction/source.ts";
 import { buildSnapshot } from "../../src/graph/build.ts";
 import { Snapshot } from "../../src/graph/snapshot.ts";
 import { languageOf, languageWith } from "../../src/languages/mod.ts";
 
 export async function factsOf(text, language) {
-  const parse = language && await parserFor(language.grammar, text);
-  return readFacts(language ? extractCode(text, language, parse) : extractText(text));
+  const extract = language ? await extractorFor(language.grammar) : extractText;
+  return readFacts(extract(text));
 }
 
 const preludes = new Map();

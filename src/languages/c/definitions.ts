@@ -191,7 +191,7 @@ function declare(node: Node, x: Extractor): void {
     if (x.inFunction) {
       // Inside a function, `T name(a)` is an object, unless it is plainly a prototype.
       const isPrototype = declarator.function &&
-        (x.language.name === "c" || /^extern\b/.test(node.text));
+        (x.reader.grammar === "c" || /^extern\b/.test(node.text));
       if (!isPrototype) declareLocal(name, read(), x);
       markConstLocal(node, name, x);
       continue;
@@ -224,7 +224,7 @@ function initialize(
 ): Expr {
   const { initializer, isIndirect, function: misread } = declarator;
   const isNamed = typeNode !== undefined && /identifier$|^template_type$/.test(typeNode.type);
-  const isBraced = x.language.name === "cpp" && initializer?.type === "initializer_list" &&
+  const isBraced = x.reader.grammar === "cpp" && initializer?.type === "initializer_list" &&
     !initializer.find("initializer_pair");
   if (isNamed && !isIndirect && (misread || isBraced || initializer?.type === "argument_list")) {
     const args = misread ? misread.items("parameters") : initializer!.children;

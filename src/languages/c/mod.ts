@@ -1,11 +1,7 @@
-/** C and C++: one set of rules over two grammars. */
-import { Role } from "../../extraction/facts.ts";
+/** C and C++: one family in two grammars. */
 import { directoryOf, joinPath, nameOf, nearest } from "../../paths.ts";
 import type { Family, Language, ModuleFinder, Project } from "../language.ts";
-import { definitionRules, readDeclarations } from "./definitions.ts";
 import { PRELUDE } from "./prelude.ts";
-import { defineMacros, preprocess, preprocessorRules } from "./preprocessor.ts";
-import { expressionRules } from "./rules.ts";
 import { SYSTEM_FUNCTIONS } from "./system.ts";
 
 const family: Family = {
@@ -31,13 +27,6 @@ export const c: Language = {
   endings: [".c", ".h"],
   claims: (text) => !CPP_ONLY.test(text),
   family,
-  prepare: preprocess,
-  read: (root, x) => {
-    defineMacros(root, x);
-    readDeclarations(root.children, x);
-  },
-  rules: { ...definitionRules, ...expressionRules, ...preprocessorRules },
-  roles: [[Role.Type, "struct", "enum", "type"]],
 };
 
 export const cpp: Language = {
@@ -62,7 +51,6 @@ export const cpp: Language = {
     ".ixx",
   ],
   claims: undefined,
-  roles: undefined,
 };
 
 /** The build's include path is not known, so a header is the nearest file whose path ends so. */

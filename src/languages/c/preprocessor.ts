@@ -27,7 +27,7 @@ const DEFINITION = new RegExp(
 export function preprocess(text: string, x: Extractor): string {
   const isDefined = (name: string) =>
     name === "__cplusplus"
-      ? x.language.name === "cpp"
+      ? x.reader.grammar === "cpp"
       : !OTHER_PLATFORM.test(name) && (USUAL_PLATFORM.test(name) || undefined);
   const flat = flattenConditionals(text, x, isDefined).replace(
     /^[ \t]*#[ \t]*undef[ \t]+\w+/gm,

@@ -81,7 +81,7 @@ export const expressionRules: Rules = {
       return templateArguments(callee, x)[0] ?? UNKNOWN;
     }
     if (callee.type === "primitive_type") return x.visitChildren(node.last) ?? typeOf(callee, x);
-    const isReadOnly = x.language.name === "cpp" && hasConstReceiver(callee, x);
+    const isReadOnly = x.reader.grammar === "cpp" && hasConstReceiver(callee, x);
     const result = x.call(x.visit(callee), callee, args, Op.Call, isReadOnly);
     // `TEXT("a")` only chooses the width of the characters.
     const isText = args[0]?.type === "string_literal" && /(^|_)(T|TEXT|STR)$/.test(callee.text);
@@ -143,7 +143,7 @@ export const expressionRules: Rules = {
 
 /** An operator that a class may overload. On a pointer or array it gives the type itself. */
 function through(operator: string, operand: Expr, x: Extractor): Expr {
-  const isPlain = x.language.name === "c" || x.expr.table.op[operand] === Op.Self;
+  const isPlain = x.reader.grammar === "c" || x.expr.table.op[operand] === Op.Self;
   return isPlain
     ? operand
     : x.expr.overloaded(operand, operator, operator === "operator[]" ? [UNKNOWN] : []);

@@ -60,7 +60,7 @@ export function declaredType(base: Expr, declarator: Declarator, x: Extractor): 
 
 /** A pointer is what it points to, except that overloads must tell text from a character. */
 export function typeThrough(isPointer: boolean, base: Expr, x: Extractor): Expr {
-  if (!isPointer || x.language.name === "c") return base;
+  if (!isPointer || x.reader.grammar === "c") return base;
   if (base === x.expr.builtin("_char")) return x.expr.builtin("_text");
   // Only an alias that is named for a character is worth the question.
   const { op, a, b } = x.expr.table;

@@ -1,10 +1,7 @@
 import { directoryOf } from "../../paths.ts";
 import type { Language } from "../language.ts";
-import { definitionRules } from "./definitions.ts";
 import { goModules, packageKey } from "./modules.ts";
-import { packageRules } from "./packages.ts";
 import { PRELUDE } from "./prelude.ts";
-import { expressionRules } from "./rules.ts";
 
 export const go: Language = {
   name: "go",
@@ -18,5 +15,4 @@ export const go: Language = {
     structuralInterfaces: true,
     embedding: true,
   },
-  rules: { ...packageRules, ...definitionRules, ...expressionRules },
 };

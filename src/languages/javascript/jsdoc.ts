@@ -23,7 +23,7 @@ export type Doc = readonly Tag[];
 const NO_DOC: Doc = [];
 
 export function isUntyped(x: Extractor): boolean {
-  return x.language.grammar === "javascript";
+  return x.reader.grammar === "javascript";
 }
 
 /** The JSDoc comment that ends right before `position`. */

@@ -1,11 +1,6 @@
-import { Flag, Role } from "../../extraction/facts.ts";
 import { directoryOf, joinPath, nameOf, nearest } from "../../paths.ts";
-import { lambdaOutline } from "../common.ts";
 import type { Language, ModuleFinder, Project } from "../language.ts";
 import { PRELUDE } from "./prelude.ts";
-import { rules } from "./rules.ts";
-
-const RUN_AS_SCRIPT = /__FILE__ == \$(0|PROGRAM_NAME)|\$(0|PROGRAM_NAME) == __FILE__/;
 
 export const ruby: Language = {
   name: "ruby",
@@ -21,19 +16,6 @@ export const ruby: Language = {
     separateStatics: true,
     topType: "Object",
   },
-  read: (root, x) => {
-    if (RUN_AS_SCRIPT.test(root.source)) x.facts.symbols.flags[0] |= Flag.Entry;
-    x.visitChildren(root);
-  },
-  rules,
-  deferredArguments: (node, x) =>
-    node.field === "block" || node.type === "block_argument" ? lambdaOutline(x, 1) : undefined,
-  roles: [[Role.Any, "constant"], [Role.Call, "method", "function"], [
-    Role.Type | Role.Value,
-    "class",
-    "trait",
-  ]],
-  closedFunctions: true,
 };
 
 /** Constants are global, so `require` only says which files depend on which. */
