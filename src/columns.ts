@@ -15,7 +15,7 @@ type Mapped<S extends Schema, I, T> = {
 };
 export type Tables<S extends Schema> = Mapped<S, Ints, Texts>;
 export type Draft<S extends Schema> = Mapped<S, number[], string[]>;
-export type Packable<S extends Schema> = Mapped<S, ArrayLike<number>, readonly string[]>;
+export type Packable<S extends Schema> = Mapped<S, ArrayLike<number>, readonly string[] | Texts>;
 
 const TERMINATOR = "\0";
 const encoder = new TextEncoder();
@@ -23,16 +23,17 @@ const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
 
 /** A column of strings, none of which holds NUL. It is decoded on first use. */
 export class Texts {
-  #bytes: Uint8Array;
   #all: string[] | undefined;
 
-  constructor(bytes: Uint8Array) {
-    this.#bytes = bytes;
+  constructor(readonly bytes: Uint8Array) {}
+
+  static of(texts: readonly string[]): Texts {
+    return new Texts(encoder.encode(texts.length ? texts.join(TERMINATOR) + TERMINATOR : ""));
   }
 
   get all(): readonly string[] {
     if (!this.#all) {
-      this.#all = decoder.decode(this.#bytes).split(TERMINATOR);
+      this.#all = decoder.decode(this.bytes).split(TERMINATOR);
       this.#all.pop();
     }
     return this.#all;
@@ -80,7 +81,7 @@ export function pack<S extends Schema>(schema: S, tables: Packable<S>): Uint8Arr
       columns.push(
         schema[table][column] === "int"
           ? narrowest(values as ArrayLike<number>)
-          : encoder.encode([...values as readonly string[], ""].join(TERMINATOR)),
+          : (values instanceof Texts ? values : Texts.of(values as readonly string[])).bytes,
       );
     }
   }
@@ -123,7 +124,7 @@ export function unpack<S extends Schema>(schema: S, bytes: Uint8Array): Tables<S
 }
 
 /** The last position in ascending `values` that holds at most `value`, or -1. */
-export function lastAtMost(values: ArrayLike<number>, value: number): number {
+export function lastAtMost<T extends number | string>(values: ArrayLike<T>, value: T): number {
   let low = 0;
   let high = values.length;
   while (low < high) {
@@ -148,13 +149,42 @@ export function groupRows(
   return { starts, rows };
 }
 
-function narrowest(values: ArrayLike<number>): Ints {
-  const wide = new Uint32Array(values.length);
-  wide.set(values);
+/** Sorting all rows costs about as much as this many searches. */
+const MAX_SEARCHES = 8;
+
+/** Finds the rows of a column that hold a key. It searches, until an index would have paid. */
+export class RowFinder {
+  #searches = 0;
+  #groups: ReturnType<typeof groupRows> | undefined;
+
+  constructor(readonly keys: Ints, readonly keyCount: number) {}
+
+  rowsWith(key: number): Ints {
+    const { keys } = this;
+    if (++this.#searches > MAX_SEARCHES) {
+      const { starts, rows } = this.#groups ??= groupRows(keys, this.keyCount);
+      return rows.subarray(starts[key], starts[key + 1]);
+    }
+    const rows = [];
+    for (let row = keys.indexOf(key); row >= 0; row = keys.indexOf(key, row + 1)) rows.push(row);
+    return new Uint32Array(rows);
+  }
+}
+
+export function narrowest(values: ArrayLike<number>): Ints {
+  if (values instanceof Uint8Array) return values;
   let bits = 0;
-  for (let i = 0; i < wide.length; i++) bits |= wide[i];
-  if (bits >>> 8 === 0) return new Uint8Array(wide);
-  return bits >>> 16 === 0 ? new Uint16Array(wide) : wide;
+  for (let i = 0; i < values.length; i++) bits |= values[i];
+  const Type = bits >>> 8 === 0 ? Uint8Array : bits >>> 16 === 0 ? Uint16Array : Uint32Array;
+  return values instanceof Type ? values as Ints : new Type(values);
+}
+
+export function narrowTable<Column extends string>(
+  table: Record<Column, ArrayLike<number>>,
+): Record<Column, Ints> {
+  const narrow = {} as Record<Column, Ints>;
+  for (const column in table) narrow[column] = narrowest(table[column]);
+  return narrow;
 }
 
 function padded(byteLength: number): number {

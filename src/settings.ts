@@ -5,6 +5,9 @@ import { ServiceError } from "./errors.ts";
 /** The database file in the store's folder. SQLite keeps others beside it whose names start the same. */
 export const DATABASE = "repograph.kv";
 
+/** The folder beside it for locks and for the files by which watchers catch up. */
+export const SCRATCH = `${DATABASE}-run`;
+
 export interface Settings {
   /** Where the caller stands, which relative paths start from. */
   directory: string;
@@ -15,6 +18,10 @@ export interface Settings {
   allowedRoots: string[] | undefined;
   tenant: string;
   tools: string;
+  /** Whether a call brings the graph up to date first. */
+  autoindex: boolean;
+  /** How long a watcher is trusted without a look at every file. */
+  sweepSeconds: number;
 }
 
 /** The launcher starts the program in the workspace, and passes on where its own caller stood. */
@@ -32,14 +39,8 @@ export function readSettings(
       "The store is a local Deno KV: REPOGRAPH_DB_BACKEND must be kv, and REPOGRAPH_DB_PATH a folder",
     );
   }
-  const ownStore = join(workspace, ".repograph");
-  // A repository could commit such a link, and so choose where the store is written.
-  if (
-    !store &&
-    [ownStore, ...["", "-wal", "-shm"].map((end) => join(ownStore, DATABASE + end))].some((path) =>
-      lstat(path)?.isSymlink
-    )
-  ) {
+  const ownStore = storeOf(workspace);
+  if (!store && holdsLink(ownStore)) {
     throw new ServiceError(
       "bad_request",
       `${ownStore} is a link or holds one. Remove it, or set REPOGRAPH_DB_PATH`,
@@ -54,7 +55,28 @@ export function readSettings(
     ),
     tenant: variable("TENANT_ID") ?? "default",
     tools: variable("MCP_TOOLS") ?? "default",
+    autoindex: checked("AUTOINDEX", "lazy", /^(lazy|off)$/i, "lazy or off").toLowerCase() !== "off",
+    sweepSeconds: Number(
+      checked("AUTOINDEX_INTERVAL", "30", /^\d+(\.\d+)?$/, "a number of seconds"),
+    ),
   };
+}
+
+/** Where a work tree keeps its store by default. */
+export function storeOf(workTree: string): string {
+  return join(workTree, ".repograph");
+}
+
+/** A repository could commit such a link, and so choose where the store is written. */
+export function holdsLink(store: string): boolean {
+  const names = [DATABASE, `${DATABASE}-wal`, `${DATABASE}-shm`, SCRATCH];
+  return [store, ...names.map((name) => join(store, name))].some((path) => lstat(path)?.isSymlink);
+}
+
+function checked(name: string, fallback: string, pattern: RegExp, expected: string): string {
+  const value = variable(name) ?? fallback;
+  if (pattern.test(value)) return value;
+  throw new ServiceError("bad_request", `REPOGRAPH_${name} is "${value}". It must be ${expected}`);
 }
 
 export function listenAddress(): { host: string; port: number } {

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { exportRecords } from "../src/graph/export.ts";
 import { discover } from "../src/indexing/discovery.ts";
 import { MAX_FILE_BYTES } from "../src/indexing/reading.ts";
+import { idsIn } from "./support/graph.ts";
 import { folder, inProcess } from "./support/project.ts";
 import { SHOP_FILES } from "./support/shop.ts";
 
@@ -68,7 +69,7 @@ Deno.test("a plain folder lists the same files as git, for any ignore rules", as
   using plain = folder(Object.fromEntries(paths.map((path) => [path, ""])), { git: false });
   const found = async (project, ignores) => {
     project.write(ignores);
-    return (await discover(project.root, project.beside("store"))).map(({ path }) => path);
+    return (await discover(project.root, project.beside("store"))).files.map(({ path }) => path);
   };
   await fc.assert(
     fc.asyncProperty(fc.record({ ".gitignore": rules, "d/.gitignore": rules }), async (ignores) => {
@@ -131,8 +132,8 @@ Deno.test("a worktree inside the repository is no second copy, and answers for i
   project.write({ "trees/fix/app.py": "def second(): pass\n" });
   await using outer = inProcess(project.root);
   await using inner = inProcess(join(project.root, "trees/fix"));
-  assert.deepEqual((await outer.view()).graph.ids, ["app", "app.first"]);
-  assert.deepEqual((await inner.view()).graph.ids, ["app", "app.second"]);
+  assert.deepEqual(idsIn((await outer.view()).graph), ["app", "app.first"]);
+  assert.deepEqual(idsIn((await inner.view()).graph), ["app", "app.second"]);
 });
 
 Deno.test("links are not followed, nor is a tracked folder that became one", async () => {

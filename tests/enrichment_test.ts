@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { Flag } from "../src/extraction/facts.ts";
 import { servicesOf } from "../src/graph/enrichment.ts";
-import { graphOf } from "./support/graph.ts";
+import { graphOf, idsIn } from "./support/graph.ts";
 
 const flagged = (graph, flag) =>
   graph.select((symbol) => graph.has(symbol, flag) && graph.symbol(symbol).category === "function")
@@ -88,7 +88,7 @@ Deno.test("risk follows reach, visibility and tests, and never a guess", async (
     "core.K._guessed",
     "test_core.test_it",
   ]
-    .map((id) => graph.riskOf(graph.ids.indexOf(id)));
+    .map((id) => graph.riskOf(idsIn(graph).indexOf(id)));
   assert.deepEqual(risks, [null, "high", "high", "medium", "low", "low", "low"]);
 });
 

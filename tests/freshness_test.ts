@@ -56,7 +56,7 @@ Deno.test("an edit that keeps the size and the modification time is seen", async
   for (const name of ["one", "two", "six"]) {
     project.write({ "a.py": `def ${name}(): pass\n` });
     Deno.utimeSync(path, mtime, mtime);
-    assert.deepEqual((await api.view()).graph.ids, ["a", `a.${name}`]);
+    assert.deepEqual((await api.view()).graph.idOf(1), `a.${name}`);
   }
 });
 

@@ -4,7 +4,7 @@ import { readFacts } from "../src/extraction/facts.ts";
 import { ParserPool } from "../src/indexing/pool.ts";
 import { languageOf, languageWith } from "../src/languages/mod.ts";
 import { readCases } from "./support/cases.ts";
-import { factsOf, graphOf } from "./support/graph.ts";
+import { factsOf, graphOf, idsIn } from "./support/graph.ts";
 import { SHOP_FILES } from "./support/shop.ts";
 
 Deno.test("a file that hangs the parser costs that file alone", async () => {
@@ -25,7 +25,7 @@ Deno.test("nesting past the limit is reported, and the rest of the file is read"
   const graph = await graphOf({
     "a.js": `const x = ${"f(".repeat(5000)}${")".repeat(5000)};\nfunction after() {}\n`,
   });
-  assert.ok(graph.ids.includes("a.after"));
+  assert.ok(idsIn(graph).includes("a.after"));
   assert.match(graph.tables.files.problem.all[0], /line 1/);
 });
 
@@ -38,7 +38,7 @@ Deno.test("chains and rings of any length do not overflow the stack", async () =
     "results.py": chain((i, next) => `def f${i}(): return f${next}()`) + "\nf0().m()",
     "aliases.ts": chain((i, next) => `type T${i} = T${next};`) + "\nfunction f(t: T0) { t.m(); }",
   });
-  assert.equal(graph.edgesTo(graph.ids.indexOf("results.f7")).length, 1);
+  assert.equal(graph.edgesTo(idsIn(graph).indexOf("results.f7")).length, 1);
 });
 
 Deno.test("damaged source in any language still gives a graph whose spans lie in their files", async () => {
@@ -66,7 +66,7 @@ Deno.test("damaged source in any language still gives a graph whose spans lie in
             endLine <= damaged[path].split("\n").length,
         );
       }
-      assert.equal(new Set(graph.ids.filter(Boolean)).size, graph.symbolCount);
+      assert.equal(new Set(idsIn(graph).filter(Boolean)).size, graph.symbolCount);
     }),
     { seed: 4, numRuns: 600 },
   );
@@ -87,6 +87,6 @@ Deno.test("colliding ids get suffixes that edits elsewhere do not change", async
     "A.java": overloads.replace("{\n", "{\n  void g() {}\n"),
   });
   for (const graph of [before, after]) {
-    assert.equal(graph.symbol(graph.ids.indexOf("A.A.f~2")).signature, "void f(int a) {}");
+    assert.equal(graph.symbol(idsIn(graph).indexOf("A.A.f~2")).signature, "void f(int a) {}");
   }
 });

@@ -29,7 +29,7 @@ function observe(graph, aspect, file, line) {
       .filter((symbol) => symbol.line === line).map(({ kind, id }) => `${kind} ${id}`);
   }
   const kind = aspect === "guesses" || aspect === "open" ? "CALLS" : aspect.toUpperCase();
-  const edges = Array.from(graph.tables.edges.kind, (_, row) => graph.edge(row))
+  const edges = [...graph.edges()]
     .filter((edge) => edge.file === file && edge.line === line && edge.kind === kind);
   if (aspect === "open") {
     return edges.filter(({ to }) => to === NO_TARGET).map((edge) => `${edge.name}=${edge.outcome}`);

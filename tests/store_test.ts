@@ -11,9 +11,11 @@ import { CHECKOUT, folder, inProcess, run } from "./support/project.ts";
 
 const bytes = (length, seed) => Uint8Array.from({ length }, (_, i) => (i * seed) % 251);
 const parts = (seed) => ({
-  manifest: bytes(8, seed),
-  snapshot: bytes(1_500_000, seed),
+  root: "/repo",
   indexedAt: String(seed),
+  growth: 0,
+  manifest: bytes(8, seed),
+  layers: [{ graph: bytes(1_500_000, seed), groundwork: bytes(8, seed) }],
 });
 
 async function rawEntries(project, use = () => {}) {
@@ -48,19 +50,19 @@ Deno.test("of two writers on one generation the first wins whole, and old blobs 
   using project = folder();
   const store = await Store.open(join(project.root, ".repograph"));
   const graphs = store.graphOf("one", "/repo");
-  const empty = await graphs.generation();
+  const empty = await graphs.head();
   const first = await graphs.publish(empty, parts(3));
   assert.equal(await graphs.publish(empty, parts(5)), undefined);
-  assert.deepEqual((await graphs.generation()).head, first);
-  assert.deepEqual(await graphs.readBlob(first.snapshot), parts(3).snapshot);
+  assert.deepEqual((await graphs.head()).value, first);
+  assert.deepEqual(await graphs.readBlob(first.layers[0].graph), parts(3).layers[0].graph);
   const before = (await rawEntries(project)).length;
 
-  const second = await graphs.publish(await graphs.generation(), parts(7));
-  assert.deepEqual(await graphs.readBlob(second.snapshot), parts(7).snapshot);
-  assert.equal(await graphs.readBlob(first.snapshot), undefined);
+  const second = await graphs.publish(await graphs.head(), parts(7));
+  assert.deepEqual(await graphs.readBlob(second.layers[0].graph), parts(7).layers[0].graph);
+  assert.equal(await graphs.readBlob(first.layers[0].graph), undefined);
   assert.equal((await rawEntries(project)).length, before);
   for (const other of [store.graphOf("two", "/repo"), store.graphOf("one", "/other")]) {
-    assert.equal((await other.generation()).head, undefined);
+    assert.equal((await other.head()).value, null);
   }
   store.close();
 });
@@ -71,7 +73,7 @@ Deno.test("writers in several processes wait for each other", async () => {
     import { Store } from "${new URL("../src/store/store.ts", import.meta.url)}";
     const graphs = (await Store.open(Deno.args[0])).graphOf("one", "/repo");
     const bytes = new Uint8Array(8);
-    for (let i = 0; i < 60; i++) await graphs.publish(await graphs.generation(), { manifest: bytes, snapshot: bytes });`;
+    for (let i = 0; i < 60; i++) await graphs.publish(await graphs.head(), { manifest: bytes, layers: [] });`;
   const write = () =>
     run(["eval", "--config", join(CHECKOUT, "deno.json"), script, project.beside("store")]);
   for (const { code, stderr } of await Promise.all([write(), write(), write(), write()])) {
@@ -90,8 +92,13 @@ Deno.test("every key carries its tenant", async () => {
 const DAMAGE = {
   "a lost snapshot": (kv, { key }) => key.includes("blob") && kv.delete(key),
   "lost facts": (kv, { key }) => key.includes("facts") && kv.delete(key),
+  "a flipped bit in every segment": (kv, { key, value }) =>
+    value instanceof Uint8Array &&
+    kv.set(key, value.with(value.length >> 1, value[value.length >> 1] ^ 1)),
+  "a head that is no head": (kv, { key }) => key.includes("head") && kv.set(key, "junk"),
   "another version's format": (kv, { key, value }) =>
-    key.at(-1) === "head" && kv.set(key, { ...value, format: "older" }),
+    kv.atomic().delete(key).set(key.map((part) => part === INDEX_FORMAT ? "older" : part), value)
+      .commit(),
 };
 
 for (const [name, damage] of Object.entries(DAMAGE)) {

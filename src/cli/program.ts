@@ -2,7 +2,7 @@
 import { Command, CommanderError, Option } from "commander";
 import { asServiceError } from "../errors.ts";
 import { OPERATIONS } from "../operations/mod.ts";
-import { baseType, fromText, type Operation, validate } from "../operations/operation.ts";
+import { baseType, fromText, type Operation, perform, validate } from "../operations/operation.ts";
 import { type Call, Service } from "../operations/service.ts";
 import type { Role } from "../operations/access.ts";
 import { readSettings } from "../settings.ts";
@@ -32,7 +32,11 @@ export async function runCommandLine(args: string[]): Promise<number> {
     }
   }
   const withCall = (use: (call: Call) => Promise<void>) =>
-    withService("command", (service) => use(service.call(service.settings.tenant, progressBar())));
+    withService("command", async (service) => {
+      const call = service.call(service.settings.tenant, { onProgress: progressBar() });
+      await use(call);
+      if (call.staleReason) console.error(`repograph: the answer is stale: ${call.staleReason}`);
+    });
 
   for (const operation of OPERATIONS.filter(({ command }) => command)) {
     const command = addCommand(program, operation);
@@ -94,6 +98,6 @@ async function runOperation(operation: Operation, command: Command, call: Call):
     ...argument && { [argument]: words === "-" ? await readInput() : words },
     repo_path: call.service.settings.workspace,
   };
-  const output = await operation.run(validate(operation, fromText(operation, values)), call);
+  const output = await perform(operation, validate(operation, fromText(operation, values)), call);
   await print(command.optsWithGlobals().json ? JSON.stringify(output) : operation.render!(output));
 }

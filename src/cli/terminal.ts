@@ -39,7 +39,7 @@ export function progressBar(): Progress | undefined {
   const draw = (text: string) => Deno.stderr.writeSync(encoder.encode(`\r\x1b[K${text}`));
   return (stage, done, total) => {
     if (stage === "done") return void draw("");
-    if (stage === "parsing" && performance.now() - drawnAt < REDRAW_MS) return;
+    if (done < total && performance.now() - drawnAt < REDRAW_MS) return;
     drawnAt = performance.now();
     const bar = "#".repeat(Math.round(BAR_WIDTH * done / Math.max(total, 1))).padEnd(
       BAR_WIDTH,

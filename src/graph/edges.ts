@@ -56,6 +56,12 @@ export interface Edge {
   label: string;
 }
 
+/** The line of an edge that stands at the definition of its source, in whichever file that is. */
+export const AT_SOURCE = 0;
+
+/** Takes an edge from the file that is being linked. */
+export type Emit = (edge: Omit<Edge, "file">) => void;
+
 /** Identifies a line, for sets of lines. */
 export function lineKey({ file, line }: Pick<Edge, "file" | "line">): string {
   return `${file}:${line}`;

@@ -1,8 +1,8 @@
 /** What a file's place says about it: whether it is a test, an entry point, and of which service. */
-import { Flag, type Kind, KINDS } from "../extraction/facts.ts";
+import { Flag } from "../extraction/facts.ts";
 import { directoriesAbove, directoryOf, nameOf, withoutExtension } from "../paths.ts";
-import type { SnapshotDraft } from "./build.ts";
 import { EDGE_KINDS, isSure, OUTCOMES } from "./edges.ts";
+import type { Snapshot } from "./snapshot.ts";
 
 const TEST_FOLDER = /(^|\/)(tests?|specs?|__tests__|testdata|[^/]+\.(Unit|Integration)?Tests?)\//;
 const TEST_FILE =
@@ -20,6 +20,8 @@ export function isTestPath(path: string): boolean {
 
 const ENTRY_FILE =
   /(^|\/)(__main__|main|app|server|wsgi|asgi|manage|cli|entrypoint|run|start)\.py$/;
+/** How many uses of names may stand between a registration and its handler. */
+const MAX_HANDLERS = 30;
 const CALLS = EDGE_KINDS.indexOf("CALLS");
 
 /** The text of a call that registers a handler, such as `router.get` or `http.HandleFunc`. */
@@ -31,32 +33,40 @@ const REGISTRATION =
  * handlers, a controller's public methods, what a script calls at its top level, and the functions
  * that nothing uses in a file named as an entry.
  */
-export function markEntryPoints({ symbols, edges, files, words }: SnapshotDraft): void {
-  const { flags, kind, name, parent, file } = symbols;
-  const used = new Uint8Array(kind.length);
-  const is = (symbol: number, wanted: Kind) => KINDS[kind[symbol]] === wanted;
-  const isTopFunction = (symbol: number) => is(symbol, "function") && is(parent[symbol], "module");
-  const registers = words.text.map((word) => REGISTRATION.test(word));
-  let registration = -1;
-  for (let row = 0; row < edges.kind.length; row++) {
-    const [from, to] = [edges.from[row], edges.to[row] - 1];
-    const isCall = edges.kind[row] === CALLS;
-    if (isCall && (registers[edges.label[row]] || registers[edges.name[row]])) registration = row;
+export function isEntryPoint(graph: Snapshot, symbol: number): boolean {
+  const { flags, parent, file } = graph.tables.symbols;
+  if (flags[symbol] & Flag.Test) return false;
+  if (flags[symbol] & Flag.Entry) return true;
+  const kind = graph.kindOf(symbol);
+  if (kind !== "function" && kind !== "method") return false;
+  const isTopFunction = kind === "function" && graph.kindOf(parent[symbol]) === "module";
+  const { edges } = graph.layer;
+  let isUsed = false;
+  for (const row of graph.rowsTo(symbol)) {
+    const from = edges.from[row] - 1;
     if (!isSure({ outcome: OUTCOMES[edges.outcome[row]] }) || flags[from] & Flag.Test) continue;
-    used[to] = 1;
-    const isEntry = isCall
-      ? flags[from] & Flag.Entry && parent[to] === from && isTopFunction(to)
-      : edges.from[registration] === from && edges.line[registration] === edges.line[row] &&
-        (is(to, "function") || is(to, "method"));
-    if (isEntry) flags[to] |= Flag.Entry;
+    isUsed = true;
+    const isEntry = edges.kind[row] === CALLS
+      ? flags[from] & Flag.Entry && parent[symbol] === from && isTopFunction
+      : followsRegistration(graph, row);
+    if (isEntry) return true;
   }
-  const isEntryFile = files.path.map((path) => ENTRY_FILE.test(path));
-  for (let symbol = 0; symbol < kind.length; symbol++) {
-    const isAction = is(symbol, "method") && /.Controller$/.test(name[parent[symbol]]);
-    const isOffered = isAction || isEntryFile[file[symbol]] && isTopFunction(symbol);
-    if (isOffered && !used[symbol] && !(flags[symbol] & Flag.Private)) flags[symbol] |= Flag.Entry;
-    if (flags[symbol] & Flag.Test) flags[symbol] &= ~Flag.Entry;
+  if (isUsed || flags[symbol] & Flag.Private) return false;
+  return kind === "method"
+    ? /.Controller$/.test(graph.nameOf(parent[symbol]))
+    : isTopFunction && ENTRY_FILE.test(graph.paths[file[symbol]]);
+}
+
+/** Whether a call that registers a handler comes before an edge on its line. */
+function followsRegistration(graph: Snapshot, row: number): boolean {
+  const { kind, line, from } = graph.layer.edges;
+  const first = Math.max(0, row - MAX_HANDLERS);
+  for (let other = row - 1; other >= first && line[other] === line[row]; other--) {
+    if (kind[other] !== CALLS || from[other] !== from[row]) continue;
+    const { name, label } = graph.edge(other);
+    if (REGISTRATION.test(name) || REGISTRATION.test(label)) return true;
   }
+  return false;
 }
 
 const MANIFEST =

@@ -7,7 +7,7 @@ import type { Snapshot } from "./snapshot.ts";
 const MAX_GUESSES = 3;
 
 export function* exportRecords(graph: Snapshot): Generator<object> {
-  const { paths, ids, tables } = graph;
+  const { paths, tables } = graph;
   for (const [file, path] of paths.entries()) {
     yield { type: "file", path, language: tables.files.language.all[file] || "text" };
   }
@@ -16,11 +16,18 @@ export function* exportRecords(graph: Snapshot): Generator<object> {
     yield { type: "symbol", id, name, kind, file: path, start_line: startLine, end_line: endLine };
   }
   const record = ({ kind, from, file, line }: Edge, to: number, confidence: string) => (
-    { type: "edge", kind, from: ids[from], to: ids[to], file: paths[file], line, confidence }
+    {
+      type: "edge",
+      kind,
+      from: graph.idOf(from),
+      to: graph.idOf(to),
+      file: paths[file],
+      line,
+      confidence,
+    }
   );
   const guesser = new Guesser(graph);
-  for (let row = 0; row < tables.edges.kind.length; row++) {
-    const edge = graph.edge(row);
+  for (const edge of graph.edges()) {
     if (edge.to !== NO_TARGET) yield record(edge, edge.to, edge.outcome);
     const guesses = edge.kind === "CALLS" ? guesser.candidates(edge) : [];
     if (guesses.length <= MAX_GUESSES) {

@@ -54,7 +54,8 @@ export function unknownSymbol(name: string, near: string[]): ServiceError {
 }
 
 function candidatesFor(graph: Snapshot, name: string, reading: Reading): number[] {
-  const exact = name ? graph.ids.indexOf(name) : -1;
+  const exact =
+    graph.mayEndWith(withoutSuffix(name)).find((one) => name && graph.idOf(one) === name) ?? -1;
   if (exact >= 0 && (reading === "id" || graph.kindOf(exact) !== "module")) return [exact];
   const [, path, line] = /^(?:\.\/)?(.+):(\d+)$/.exec(name) ?? [];
   const file = graph.fileNumber(path ?? name);
@@ -74,7 +75,7 @@ function candidatesFor(graph: Snapshot, name: string, reading: Reading): number[
     return named === undefined ? around.slice(-1) : [named];
   }
   const suffix = `.${dotted(name)}`;
-  const matches = graph.select((symbol) => {
+  const matches = graph.mayEndWith(withoutSuffix(suffix)).filter((symbol) => {
     const id = graph.idOf(symbol);
     return id.endsWith(suffix) || id.includes("~") && withoutSuffix(id).endsWith(suffix);
   });
@@ -101,22 +102,21 @@ export function searchSymbols(graph: Snapshot, query: string, kind?: string): nu
   const wanted = dotted(query.trim());
   const lower = wanted.toLowerCase();
   const words = lower.split(/\s+/);
-  const { ids, names, tables: { incoming: { starts } } } = graph;
   const closeness = (symbol: number) => {
-    const id = withoutSuffix(ids[symbol]);
-    const name = names[symbol].toLowerCase();
+    const id = withoutSuffix(graph.idOf(symbol));
+    const name = graph.nameOf(symbol).toLowerCase();
     if (`.${id}`.endsWith(`.${wanted}`)) return 5;
     if (`.${id.toLowerCase()}`.endsWith(`.${lower}`)) return 4;
     return name.startsWith(lower) ? 3 : words.every((word) => name.includes(word)) ? 2 : 1;
   };
   return graph.select((symbol) => {
-    const id = ids[symbol].toLowerCase();
+    const id = graph.idOf(symbol).toLowerCase();
     return words.every((word) => id.includes(word)) && (!kind || graph.kindOf(symbol) === kind);
   })
     .map((symbol) => ({
       symbol,
       rank: closeness(symbol) - (graph.has(symbol, Flag.Test | Flag.Declaration) ? 0.5 : 0),
-      uses: starts[symbol + 2] - starts[symbol + 1],
+      uses: graph.rowsTo(symbol).length,
     }))
     .sort((a, b) => b.rank - a.rank || b.uses - a.uses || a.symbol - b.symbol)
     .map(({ symbol }) => symbol);

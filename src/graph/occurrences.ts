@@ -1,7 +1,6 @@
 /** Every place where a name stands as a word, and what kind of place it is. */
 import { type Facts, REGION_KINDS, type RegionKind } from "../extraction/facts.ts";
 import type { Sources } from "../indexing/sources.ts";
-import { postingsOf } from "../retrieval/postings.ts";
 import { termsOf, wordsOf } from "../retrieval/terms.ts";
 import { lineKey } from "./edges.ts";
 import type { Snapshot } from "./snapshot.ts";
@@ -28,7 +27,7 @@ export function filesMentioning(graph: Snapshot, name: string): number[] {
   const { chunks, symbols } = graph.tables;
   const [word] = wordsOf(name);
   if (!word) return [...graph.paths.keys()];
-  const { document } = postingsOf(graph.tables, termsOf(word)[0]);
+  const { document } = graph.postingsOf(termsOf(word)[0]);
   return [...new Set(Array.from(document, (chunk) => symbols.file[chunks.symbol[chunk]]))];
 }
 

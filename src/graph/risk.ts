@@ -1,9 +1,10 @@
 /** How risky a symbol is to change: how much depends on it, and whether a test would notice. */
-import { groupRows } from "../columns.ts";
-import { categoryOf, Flag, KINDS } from "../extraction/facts.ts";
-import type { SnapshotDraft } from "./build.ts";
+import { categoryOf, Flag } from "../extraction/facts.ts";
 import { EDGE_KINDS, isStandIn, isSure, OUTCOMES } from "./edges.ts";
-import { type Risk, RISKS } from "./snapshot.ts";
+import type { Snapshot } from "./snapshot.ts";
+
+export const RISKS = ["low", "medium", "high"] as const;
+export type Risk = typeof RISKS[number];
 
 /** Thresholds of reach: the symbols outside tests that depend on one, at any distance. */
 const REACH = {
@@ -13,61 +14,49 @@ const REACH = {
   notable: 5,
 } as const;
 
-export function assessRisk(graph: SnapshotDraft): number[] {
-  const { flags, kind, parent } = graph.symbols;
-  const { users, used } = dependencies(graph);
-  const isTest = (symbol: number) => (flags[symbol] & Flag.Test) !== 0;
-  const forward = groupRows(users, kind.length);
-  const tested = new Set(flags.keys().filter(isTest));
-  for (const symbol of tested) {
-    for (let i = forward.starts[symbol]; i < forward.starts[symbol + 1]; i++) {
-      tested.add(used[forward.rows[i]]);
+export class Risks {
+  #graph: Snapshot;
+  #users = new Map<number, { others: Set<number>; hasTest: boolean }>();
+
+  constructor(graph: Snapshot) {
+    this.#graph = graph;
+  }
+
+  of(symbol: number): Risk | null {
+    const graph = this.#graph;
+    if (graph.kindOf(symbol) === "module") return null;
+    if (graph.has(symbol, Flag.Test)) return "low";
+    if (graph.has(symbol, Flag.Entry)) return "high";
+    const reached = new Set([symbol]);
+    let isTested = false;
+    for (const one of reached) {
+      const { others, hasTest } = this.#usersOf(one);
+      isTested ||= hasTest;
+      for (const user of others) if (reached.add(user).size > REACH.wide) return "high";
     }
+    const isLocal = categoryOf(graph.kindOf(graph.tables.symbols.parent[symbol])) === "function";
+    const isPublic = !graph.has(symbol, Flag.Private) && !isLocal;
+    if (reached.size - 1 < REACH.notable) return isPublic ? "medium" : "low";
+    return isPublic && !isTested ? "high" : "medium";
   }
 
-  const backward = groupRows(
-    used.map((symbol, i) => isTest(users[i]) ? kind.length : symbol),
-    kind.length + 1,
-  );
-  const visitedBy = new Int32Array(kind.length).fill(-1);
-  function reachOf(start: number): number {
-    const queue = [start];
-    visitedBy[start] = start;
-    for (const symbol of queue) {
-      for (let i = backward.starts[symbol]; i < backward.starts[symbol + 1]; i++) {
-        const user = users[backward.rows[i]];
-        if (visitedBy[user] === start) continue;
-        visitedBy[user] = start;
-        if (queue.push(user) > REACH.wide) return REACH.wide;
-      }
-    }
-    return queue.length - 1;
+  /** A base method uses its overrides, since it may run them. */
+  #usersOf(symbol: number): { others: Set<number>; hasTest: boolean } {
+    const known = this.#users.get(symbol);
+    if (known) return known;
+    const graph = this.#graph;
+    const { edges } = graph.layer;
+    const users = { others: new Set<number>(), hasTest: false };
+    const add = (row: number, user: number, standsIn: boolean) => {
+      const kind = EDGE_KINDS[edges.kind[row]];
+      if (kind === "IMPORTS" || isStandIn({ kind }) !== standsIn) return;
+      if (!isSure({ outcome: OUTCOMES[edges.outcome[row]] })) return;
+      if (graph.has(user, Flag.Test)) users.hasTest = true;
+      else if (users.others.size <= REACH.wide) users.others.add(user);
+    };
+    for (const row of graph.rowsTo(symbol)) add(row, edges.from[row] - 1, false);
+    for (const row of graph.rowsFrom(symbol)) add(row, edges.to[row] - 1, true);
+    this.#users.set(symbol, users);
+    return users;
   }
-
-  function riskOf(symbol: number): Risk | null {
-    if (KINDS[kind[symbol]] === "module") return null;
-    if (isTest(symbol)) return "low";
-    const reach = reachOf(symbol);
-    if (flags[symbol] & Flag.Entry || reach >= REACH.wide) return "high";
-    const isLocal = categoryOf(KINDS[kind[parent[symbol]]]) === "function";
-    const isPublic = !(flags[symbol] & Flag.Private) && !isLocal;
-    if (reach < REACH.notable) return isPublic ? "medium" : "low";
-    return isPublic && !tested.has(symbol) ? "high" : "medium";
-  }
-  return kind.map((_, symbol) => RISKS.indexOf(riskOf(symbol)));
-}
-
-/** Pairs of a user and what it uses. A base method uses its overrides, since it may run them. */
-function dependencies({ edges }: SnapshotDraft): { users: number[]; used: number[] } {
-  const users: number[] = [];
-  const used: number[] = [];
-  for (let row = 0; row < edges.kind.length; row++) {
-    const kind = EDGE_KINDS[edges.kind[row]];
-    if (kind === "IMPORTS" || !isSure({ outcome: OUTCOMES[edges.outcome[row]] })) continue;
-    const [from, to] = [edges.from[row], edges.to[row] - 1];
-    const standsIn = isStandIn({ kind });
-    users.push(standsIn ? to : from);
-    used.push(standsIn ? from : to);
-  }
-  return { users, used };
 }

@@ -1,65 +1,13 @@
 /** One generation of a repository's graph: immutable columns, read in place. */
-import { type Ints, type Tables, unpack } from "../columns.ts";
-import { type Category, categoryOf, type Kind, KINDS } from "../extraction/facts.ts";
+import { FileTexts } from "../by_file.ts";
+import { type Ints, lastAtMost, RowFinder, type Texts } from "../columns.ts";
+import { type Category, categoryOf, Flag, type Kind, KINDS } from "../extraction/facts.ts";
 import { postingsOf } from "../retrieval/postings.ts";
-import { type Edge, EDGE_KINDS, OUTCOMES } from "./edges.ts";
-import { withoutSuffix } from "./ids.ts";
-
-/** The rows of `postings` for the term at position i end at `terms.end[i]`. */
-const TERMS = { hash: "int", end: "int" } as const;
-
-export const SNAPSHOT = {
-  /** Sorted by path. A file's first symbol is its module. `language` is empty for plain text. */
-  files: {
-    path: "text",
-    language: "text",
-    family: "text",
-    factsKey: "text",
-    problem: "text",
-    service: "text",
-    firstSymbol: "int",
-    firstChunk: "int",
-  },
-  /** The module of a plain text file has no id. */
-  symbols: {
-    id: "text",
-    name: "text",
-    kind: "int",
-    flags: "int",
-    file: "int",
-    parent: "int",
-    docLine: "int",
-    startLine: "int",
-    line: "int",
-    endLine: "int",
-    signature: "text",
-    doc: "text",
-    risk: "int",
-  },
-  /** `to` is the target's number plus one, or 0. `name` and `label` index `words`. */
-  edges: {
-    kind: "int",
-    outcome: "int",
-    file: "int",
-    line: "int",
-    from: "int",
-    to: "int",
-    name: "int",
-    label: "int",
-  },
-  words: { text: "text" },
-  /** Edges grouped by `from` and by `to`. */
-  outgoing: { starts: "int", rows: "int" },
-  incoming: { starts: "int", rows: "int" },
-  chunks: { symbol: "int", startLine: "int", endLine: "int", length: "int" },
-  terms: TERMS,
-  postings: { document: "int", frequency: "int" },
-  pathTerms: TERMS,
-  pathPostings: { document: "int", frequency: "int" },
-} as const;
-
-export const RISKS = [null, "low", "medium", "high"] as const;
-export type Risk = NonNullable<typeof RISKS[number]>;
+import { AT_SOURCE, type Edge, EDGE_KINDS, OUTCOMES } from "./edges.ts";
+import { isEntryPoint, servicesOf } from "./enrichment.ts";
+import { Ids, moduleId, NAME_KEYS, nameKey, withoutSuffix } from "./ids.ts";
+import type { GraphLayer } from "./layer.ts";
+import { type Risk, Risks } from "./risk.ts";
 
 export interface SymbolInfo {
   number: number;
@@ -67,7 +15,6 @@ export interface SymbolInfo {
   name: string;
   kind: Kind;
   category: Category;
-  flags: number;
   file: number;
   path: string;
   /** Undefined for a module. */
@@ -79,47 +26,95 @@ export interface SymbolInfo {
   endLine: number;
   signature: string;
   doc: string;
-  risk: Risk | null;
 }
 
+/** Files are sorted by path. All numbers count through the whole graph. */
+interface Columns {
+  files:
+    & Record<"language" | "family" | "factsKey" | "problem", Texts>
+    & Record<"firstSymbol" | "firstChunk", Ints>;
+  symbols: GraphLayer["symbols"] & { file: Ints };
+  chunks: GraphLayer["chunks"];
+}
+
+/** What is not stored, such as ids, risk and the edges of one symbol, is worked out on demand. */
 export class Snapshot {
-  readonly tables: Tables<typeof SNAPSHOT>;
-  #namesakes: Map<string, number[]> | undefined;
-  #fileNumbers: Map<string, number> | undefined;
+  readonly tables: Columns;
+  readonly paths: readonly string[];
+  #texts: Record<"names" | "signatures" | "docs" | "words", FileTexts>;
+  #finders: Record<"names" | "words" | "from" | "to", RowFinder>;
+  #ids: Ids;
+  #risks = new Risks(this);
+  #modules: Map<string, number[]> | undefined;
+  #services: readonly string[] | undefined;
 
-  constructor(bytes: Uint8Array) {
-    this.tables = unpack(SNAPSHOT, bytes);
+  constructor(readonly layer: GraphLayer) {
+    const { starts, symbols, chunks, edges } = layer;
+    this.paths = layer.path.text.all;
+    const file = new Uint32Array(symbols.kind.length);
+    for (let i = 0; i < this.paths.length; i++) {
+      file.fill(i, starts.symbols[i], starts.symbols[i + 1]);
+    }
+    this.tables = {
+      files: {
+        language: layer.language.text,
+        family: layer.family.text,
+        factsKey: layer.factsKey.text,
+        problem: layer.problem.text,
+        firstSymbol: starts.symbols,
+        firstChunk: starts.chunks,
+      },
+      symbols: {
+        ...symbols,
+        file,
+        parent: throughGraph(symbols.parent, starts.symbols, starts.symbols),
+      },
+      chunks: { ...chunks, symbol: throughGraph(chunks.symbol, starts.chunks, starts.symbols) },
+    };
+    const texts = (table: "names" | "signatures" | "docs" | "words") =>
+      new FileTexts(layer[table].text, starts[table]);
+    this.#texts = {
+      names: texts("names"),
+      signatures: texts("signatures"),
+      docs: texts("docs"),
+      words: texts("words"),
+    };
+    this.#finders = {
+      names: new RowFinder(symbols.nameKey, NAME_KEYS),
+      words: new RowFinder(layer.wordKeys.key, NAME_KEYS),
+      from: new RowFinder(edges.from, file.length + 1),
+      to: new RowFinder(edges.to, file.length + 1),
+    };
+    this.#ids = new Ids(this);
   }
 
-  get paths(): readonly string[] {
-    return this.tables.files.path.all;
-  }
-
-  get ids(): readonly string[] {
-    return this.tables.symbols.id.all;
-  }
-
-  get names(): readonly string[] {
-    return this.tables.symbols.name.all;
+  /** Whether the file is in a language that is parsed. If not, its module has no id. */
+  isSource(file: number): boolean {
+    return this.tables.files.language.all[file] !== "";
   }
 
   /** Empty for the module of a plain text file. */
   idOf(symbol: number): string {
-    return this.ids[symbol];
+    return this.#ids.of(this.tables.symbols.file[symbol])[this.#inFile(symbol)];
   }
 
   nameOf(symbol: number): string {
-    return this.names[symbol];
+    return this.#texts.names.of(this.tables.symbols.file[symbol])[2 * this.#inFile(symbol)];
+  }
+
+  /** The type that a definition outside its type belongs to, such as a Go receiver. */
+  qualifierOf(symbol: number): string {
+    return this.#texts.names.of(this.tables.symbols.file[symbol])[2 * this.#inFile(symbol) + 1];
   }
 
   /** The chunks that hold a search term, in order. */
   postingsOf(term: number): { document: Ints; frequency: Ints } {
-    return postingsOf(this.tables, term);
+    return postingsOf(this.layer, term);
   }
 
   /** The files whose path holds a search term, in order. */
   filesWithTerm(term: number): Ints {
-    const { pathTerms: terms, pathPostings: postings } = this.tables;
+    const { pathTerms: terms, pathPostings: postings } = this.layer;
     return postingsOf({ terms, postings }, term).document;
   }
 
@@ -129,52 +124,81 @@ export class Snapshot {
     return this.tables.symbols.kind.length - plainFiles;
   }
 
+  /** The edges that have a target. */
+  get edgeCount(): number {
+    const { to } = this.layer.edges;
+    let count = 0;
+    for (let row = 0; row < to.length; row++) if (to[row]) count++;
+    return count;
+  }
+
+  /** By file. */
+  get services(): readonly string[] {
+    return this.#services ??= servicesOf(this.paths);
+  }
+
   fileNumber(path: string): number | undefined {
-    this.#fileNumbers ??= new Map(this.paths.map((path, file) => [path, file]));
-    return this.#fileNumbers.get(path);
+    const file = lastAtMost(this.paths, path);
+    return this.paths[file] === path ? file : undefined;
+  }
+
+  /** The files whose module has this id, before any suffix. */
+  modulesWithId(id: string): readonly number[] {
+    this.#modules ??= Map.groupBy(
+      this.paths.keys().filter((file) => this.isSource(file)),
+      (file) => moduleId(this.paths[file]),
+    );
+    return this.#modules.get(id) ?? [];
   }
 
   /** The numbers of the symbols with an id that pass a test, in file order. */
   select(keep: (symbol: number) => unknown): number[] {
-    const { ids } = this;
+    const { file } = this.tables.symbols;
     const found = [];
-    for (let symbol = 0; symbol < ids.length; symbol++) {
-      if (ids[symbol] && keep(symbol)) found.push(symbol);
+    for (let symbol = 0; symbol < file.length; symbol++) {
+      if (this.isSource(file[symbol]) && keep(symbol)) found.push(symbol);
     }
     return found;
   }
 
   /** The symbols with a name. */
   named(name: string): readonly number[] {
-    this.#namesakes ??= Map.groupBy(this.select(() => true), (symbol) => this.names[symbol]);
-    return this.#namesakes.get(name) ?? [];
+    return name ? this.mayEndWith(name).filter((symbol) => this.nameOf(symbol) === name) : [];
+  }
+
+  /** A few symbols, among which are all whose id ends with the last part of a dotted name. */
+  mayEndWith(name: string): number[] {
+    return Array.from(this.#finders.names.rowsWith(nameKey(name)));
   }
 
   /** A file's module, then its definitions in source order. */
   symbolsIn(file: number): number[] {
-    const { files: { firstSymbol }, symbols } = this.tables;
-    const end = firstSymbol[file + 1] ?? symbols.kind.length;
-    return Array.from({ length: end - firstSymbol[file] }, (_, i) => firstSymbol[file] + i);
+    const { firstSymbol } = this.tables.files;
+    const first = firstSymbol[file];
+    return Array.from({ length: firstSymbol[file + 1] - first }, (_, i) => first + i);
   }
 
-  has(symbol: number, flag: number): boolean {
-    return (this.tables.symbols.flags[symbol] & flag) !== 0;
+  /** Whether it has any of the flags. */
+  has(symbol: number, flags: number): boolean {
+    return (this.tables.symbols.flags[symbol] & flags & ~Flag.Entry) !== 0 ||
+      (flags & Flag.Entry) !== 0 && isEntryPoint(this, symbol);
   }
 
   kindOf(symbol: number): Kind {
     return KINDS[this.tables.symbols.kind[symbol]];
   }
 
+  /** Null for a module. */
   riskOf(symbol: number): Risk | null {
-    return RISKS[this.tables.symbols.risk[symbol]];
+    return this.#risks.of(symbol);
   }
 
   /** The id without its module, such as `Cart.total`. Empty for a module. */
   localName(symbol: number): string {
-    const module = this.tables.files.firstSymbol[this.tables.symbols.file[symbol]];
+    const module = symbol - this.#inFile(symbol);
     return symbol === module
       ? ""
-      : this.ids[symbol].slice(withoutSuffix(this.ids[module]).length + 1);
+      : this.idOf(symbol).slice(withoutSuffix(this.idOf(module)).length + 1);
   }
 
   symbol(number: number): SymbolInfo {
@@ -183,11 +207,10 @@ export class Snapshot {
     const file = symbols.file[number];
     return {
       number,
-      id: this.ids[number],
-      name: this.names[number],
+      id: this.idOf(number),
+      name: this.nameOf(number),
       kind,
       category: categoryOf(kind),
-      flags: symbols.flags[number],
       file,
       path: this.paths[file],
       parent: kind === "module" ? undefined : symbols.parent[number],
@@ -195,46 +218,87 @@ export class Snapshot {
       startLine: symbols.startLine[number],
       line: symbols.line[number],
       endLine: symbols.endLine[number],
-      signature: symbols.signature.all[number],
-      doc: symbols.doc.all[number],
-      risk: this.riskOf(number),
+      signature: this.#texts.signatures.of(file)[this.#inFile(number)],
+      doc: this.#texts.docs.of(file)[this.#inFile(number)],
     };
   }
 
   edge(row: number): Edge {
-    const { edges, words } = this.tables;
+    const { edges, starts } = this.layer;
+    const { symbols } = this.tables;
+    const from = edges.from[row] - 1;
+    let owner = symbols.file[from];
+    if (row < starts.edges[owner] || row >= starts.edges[owner + 1]) {
+      owner = lastAtMost(starts.edges, row);
+    }
+    const words = this.#texts.words.of(owner);
+    const isAtSource = edges.line[row] === AT_SOURCE;
     return {
       kind: EDGE_KINDS[edges.kind[row]],
       outcome: OUTCOMES[edges.outcome[row]],
-      file: edges.file[row],
-      line: edges.line[row],
-      from: edges.from[row],
+      file: isAtSource ? symbols.file[from] : owner,
+      line: isAtSource ? symbols.line[from] : edges.line[row],
+      from,
       to: edges.to[row] - 1,
-      name: words.text.all[edges.name[row]],
-      label: words.text.all[edges.label[row]],
+      name: words[edges.name[row]],
+      label: words[edges.label[row]],
     };
   }
 
+  /** Every edge once. Several files may each find the same two definitions to be related. */
+  *edges(): Generator<Edge> {
+    const { kind, line, from, to } = this.layer.edges;
+    const related = new Set<string>();
+    for (let row = 0; row < kind.length; row++) {
+      const key = line[row] === AT_SOURCE && `${kind[row]} ${from[row]} ${to[row]}`;
+      if (!key || !related.has(key) && related.add(key)) yield this.edge(row);
+    }
+  }
+
+  /** Rows of `layer.edges`. */
+  rowsFrom(symbol: number): Ints {
+    return this.#finders.from.rowsWith(symbol + 1);
+  }
+
+  rowsTo(symbol: number): Ints {
+    return this.#finders.to.rowsWith(symbol + 1);
+  }
+
   edgesFrom(symbol: number): Edge[] {
-    return this.#group(this.tables.outgoing, symbol);
+    return Array.from(this.rowsFrom(symbol), (row) => this.edge(row));
   }
 
   edgesTo(symbol: number): Edge[] {
-    return this.#group(this.tables.incoming, symbol + 1);
+    return Array.from(this.rowsTo(symbol), (row) => this.edge(row));
   }
 
   /** Every use of a name as it is written, resolved or not. */
   edgesNamed(name: string): Edge[] {
-    const column = this.tables.edges.name;
-    const word = this.tables.words.text.all.indexOf(name);
-    const edges = [];
-    for (let row = column.indexOf(word); row >= 0; row = column.indexOf(word, row + 1)) {
-      edges.push(this.edge(row));
+    const { edges, starts } = this.layer;
+    const found = [];
+    for (const position of this.#finders.words.rowsWith(nameKey(name))) {
+      const file = lastAtMost(starts.wordKeys, position);
+      const word = position - starts.wordKeys[file];
+      if (this.#texts.words.of(file)[word] !== name) continue;
+      for (let row = starts.edges[file]; row < starts.edges[file + 1]; row++) {
+        if (edges.name[row] === word) found.push(this.edge(row));
+      }
     }
-    return edges;
+    return found;
   }
 
-  #group({ starts, rows }: Snapshot["tables"]["outgoing"], key: number): Edge[] {
-    return Array.from(rows.subarray(starts[key], starts[key + 1]), (row) => this.edge(row));
+  #inFile(symbol: number): number {
+    return symbol - this.tables.files.firstSymbol[this.tables.symbols.file[symbol]];
   }
+}
+
+/** Turns the numbers of symbols within their file into numbers in the graph. */
+function throughGraph(symbols: Ints, rows: Ints, firstSymbols: Ints): Uint32Array {
+  const result = new Uint32Array(symbols.length);
+  for (let file = 0; file + 1 < rows.length; file++) {
+    for (let row = rows[file]; row < rows[file + 1]; row++) {
+      result[row] = symbols[row] + firstSymbols[file];
+    }
+  }
+  return result;
 }

@@ -2,7 +2,7 @@
 import { Application, type Context, Router } from "@oak/oak";
 import { asServiceError, messageOf, ServiceError } from "../errors.ts";
 import { OPERATIONS } from "../operations/mod.ts";
-import { fromText, type Operation, validate } from "../operations/operation.ts";
+import { fromText, type Operation, perform, validate } from "../operations/operation.ts";
 import type { Service } from "../operations/service.ts";
 import { listenAddress, urlHost } from "../settings.ts";
 import { isLoopback, readJson, refuseForeign, tenantOf } from "./guards.ts";
@@ -101,5 +101,5 @@ async function answer(
     ...body,
   }, whereIs);
   response.type = "application/json";
-  response.body = JSON.stringify(await operation.run(input, call));
+  response.body = JSON.stringify(await perform(operation, input, call));
 }

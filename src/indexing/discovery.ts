@@ -6,8 +6,8 @@ import { DATABASE, lstat } from "../settings.ts";
 import { listFiles } from "./git.ts";
 import { skipReasonFor } from "./reading.ts";
 
-const MAX_FILES = 500_000;
-const NEVER = /(^|\/)(\.git|node_modules|__pycache__|\.repograph)(\/|$)/;
+export const MAX_FILES = 500_000;
+export const NEVER = /(^|\/)(\.git|node_modules|__pycache__|\.repograph)(\/|$)/;
 
 export interface FoundFile {
   path: string;
@@ -19,8 +19,12 @@ export interface FoundFile {
 }
 
 /** Sorted by path. */
-export async function discover(root: string, storeDirectory: string): Promise<FoundFile[]> {
-  const { paths, unreadableFolders } = await listFiles(root) ??
+export async function discover(
+  root: string,
+  storeDirectory: string,
+): Promise<{ files: FoundFile[]; isListedByGit: boolean }> {
+  const listing = await listFiles(root);
+  const { paths, unreadableFolders } = listing ??
     (await import("./walk.ts")).walk(root, NEVER, MAX_FILES);
   if (paths.length > MAX_FILES) {
     throw new ServiceError(
@@ -46,18 +50,23 @@ export async function discover(root: string, storeDirectory: string): Promise<Fo
   for (const entry of new Set([...paths, ...unreadableFolders].sort())) {
     const path = entry.replace(/\/$/, "");
     if (NEVER.test(path) || path.startsWith(database) || isBehindLink(directoryOf(path))) continue;
-    const info = lstat(`${root}/${path}`);
-    if (unreadableFolders.includes(entry) || !info && path.includes("\uFFFD")) unreadable(path);
-    else if (info && (!info.isDirectory || lstat(join(root, path, ".git")))) {
-      const [modified, changed] = [info.mtime?.getTime() ?? 0, info.ctime?.getTime() ?? 0];
-      const stamp = `${info.size} ${modified} ${changed} ${info.ino}`;
-      files.push({
-        path,
-        stamp,
-        changedAt: changed || modified,
-        skipped: skipReasonFor(path, info),
-      });
-    }
+    const file = lookAt(root, path);
+    if (unreadableFolders.includes(entry) || !file && path.includes("\uFFFD")) unreadable(path);
+    else if (file) files.push(file);
   }
-  return files;
+  // Without its slash, a nested repository may belong a little earlier.
+  files.sort((a, b) => a.path < b.path ? -1 : 1);
+  return { files, isListedByGit: listing !== undefined };
+}
+
+/** Undefined for what is not there, and for a folder that is no repository. */
+export function lookAt(root: string, path: string): FoundFile | undefined {
+  const info = lstat(`${root}/${path}`);
+  if (!info || info.isDirectory && !lstat(join(root, path, ".git"))) return undefined;
+  const changedAt = (info.ctime ?? info.mtime)?.getTime() ?? 0;
+  return { path, stamp: stampOf(info), changedAt, skipped: skipReasonFor(path, info) };
+}
+
+export function stampOf({ size, mtime, ctime, ino }: Deno.FileInfo): string {
+  return `${size} ${mtime?.getTime()} ${ctime?.getTime()} ${ino}`;
 }

@@ -18,6 +18,15 @@ export interface Entry {
 /** Sorted by path. */
 export type Manifest = readonly Entry[];
 
+/** Those of the files that are in the graph. */
+export function pathsIn(manifest: Manifest): string[] {
+  return manifest.filter(({ factsKey }) => factsKey).map(({ path }) => path);
+}
+
+export function entryAt(manifest: Manifest, path: string): Entry | undefined {
+  return manifest.find((entry) => entry.path === path);
+}
+
 export function trustedStamp({ stamp, changedAt }: FoundFile, readAt: number): string {
   return Math.abs(readAt - changedAt) > CLOCK_TICK_MS ? stamp : "";
 }

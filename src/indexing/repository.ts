@@ -1,20 +1,24 @@
 /** One repository of one tenant: keeps its graph equal to what is on disk. */
-import { join } from "node:path";
-import { Snapshot } from "../graph/snapshot.ts";
-import type { Generation, GraphStore, Head } from "../store/graph_store.ts";
+import { messageOf, ServiceError } from "../errors.ts";
+import { type Facts, readFacts } from "../extraction/facts.ts";
+import type { Snapshot } from "../graph/snapshot.ts";
+import { isDamage } from "../store/store.ts";
+import type { Archive } from "./archive.ts";
 import { discover, type FoundFile } from "./discovery.ts";
+import { type Generation, sizeOf } from "./generation.ts";
 import { describeHead } from "./git.ts";
-import {
-  decodeManifest,
-  encodeManifest,
-  type Entry,
-  type Manifest,
-  trustedStamp,
-} from "./manifest.ts";
+import type { Lookout } from "./lookout.ts";
+import type { Entry, Manifest } from "./manifest.ts";
 import { ParserPool } from "./pool.ts";
-import { bytesAt } from "./sources.ts";
-import { hashOf } from "./text.ts";
+import type { Shelf } from "./shelf.ts";
+import { readIndexed } from "./sources.ts";
+import { countChanges, type Survey, surveyAll } from "./survey.ts";
 import type { Progress } from "./update.ts";
+
+/** What can wait is done this long after an answer, so that the answer goes out first. */
+const AFTER_ANSWER_MS = 40;
+/** An edit of more files than this is worth a look into the stores of other work trees. */
+const MANY_FILES = 10;
 
 /** A generation, and the checkout that it describes. */
 export interface Indexed {
@@ -26,6 +30,8 @@ export interface Indexed {
   indexedAt: string;
   /** How many files had content that the store did not know. */
   parsedFiles: number;
+  /** How many files differ from the graph. It is 0 unless the graph was asked for as it is stored. */
+  staleFiles: number;
 }
 
 export interface RefreshOptions {
@@ -36,140 +42,248 @@ export interface RefreshOptions {
   onProgress?: Progress;
 }
 
-interface Loaded {
-  /** Undefined if another writer's generation was published instead of this one. */
-  head: Head | undefined;
-  graph: Snapshot;
-  manifest: Manifest;
-  indexedAt: string;
-}
-
 export class Repository {
-  #loaded: Loaded | undefined;
+  #generation: Generation | undefined;
+  #checkout: string | undefined;
+  #isListedByGit = false;
   #running: Promise<unknown> = Promise.resolve();
   /** A plain refresh that has not started, which later callers can still join. */
   #waiting: Promise<Indexed> | undefined;
+  #listeners = new Set<Progress>();
+  #closing = new AbortController();
+  #pool = new ParserPool();
+  #kept: Shelf["kept"] | undefined;
+  #lookout: Lookout | undefined;
+  #timer: ReturnType<typeof setTimeout> | undefined;
+  /** What the store lacks: the size of new facts, their writing, and the lock to give up after. */
+  #unsaved: { written: number; flushes: Promise<void>[]; lock?: Disposable } | undefined;
+  #saving: Promise<void> = Promise.resolve();
 
-  constructor(readonly root: string, readonly store: GraphStore, readonly storeDirectory: string) {}
+  /** With `newLookout`, it watches the work tree between calls. */
+  constructor(readonly archive: Archive, readonly newLookout?: () => Promise<Lookout>) {}
+
+  get root(): string {
+    return this.archive.root;
+  }
+
+  /** About the bytes of the graph that it holds. */
+  get size(): number {
+    return this.#generation ? sizeOf(this.#generation.graph.layer) : 0;
+  }
 
   /** The graph of the disk as it is now, or later. */
-  refresh(options: RefreshOptions = {}): Promise<Indexed> {
+  async refresh({ onProgress, ...options }: RefreshOptions = {}): Promise<Indexed> {
     const isPlain = !options.force && !options.suspects;
-    if (isPlain && this.#waiting) return this.#waiting;
-    const run = this.#running.then(() => {
-      if (isPlain) this.#waiting = undefined;
-      return this.#refresh(options);
+    let run = isPlain ? this.#waiting : undefined;
+    if (!run) {
+      run = this.#inTurn(() => {
+        if (isPlain) this.#waiting = undefined;
+        return this.#refresh(options);
+      });
+      if (isPlain) this.#waiting = run;
+    }
+    if (onProgress) this.#listeners.add(onProgress);
+    try {
+      return await run;
+    } finally {
+      if (onProgress) this.#listeners.delete(onProgress);
+    }
+  }
+
+  /** The graph as it is stored, however old. Undefined if there is none. */
+  stored(): Promise<Indexed | undefined> {
+    return this.#inTurn(async () => {
+      await this.save().catch(() => {});
+      const [found, generation] = await Promise.all([
+        this.#list(),
+        this.archive.latest(this.#generation, true),
+      ]);
+      this.#generation = generation;
+      if (!generation) return undefined;
+      this.#lookout?.reset();
+      const { manifest } = generation;
+      return this.#indexed(
+        0,
+        countChanges(surveyAll(this.root, found, manifest, new Set()), manifest),
+      );
     });
-    if (isPlain) this.#waiting = run;
+  }
+
+  /** The facts of a file of one of its graphs. */
+  async factsOf(path: string, key: string): Promise<Facts> {
+    const bytes = await this.archive.facts.read(key);
+    if (bytes) return readFacts(bytes);
+    return this.#inTurn(async () => {
+      const { Shelf } = await import("./shelf.ts");
+      const shelf = new Shelf(this.archive.facts, [], this.#pool, this.#kept);
+      await shelf.fetch(key, () => readIndexed(this.root, path, key));
+      await shelf.flush().catch(() => {});
+      return shelf.get(key)!;
+    });
+  }
+
+  /** Stores the current generation now. Otherwise that happens soon after an answer. */
+  save(): Promise<void> {
+    const [unsaved, generation] = [this.#unsaved, this.#generation];
+    if (!unsaved) return this.#saving;
+    this.#unsaved = undefined;
+    return this.#saving = this.#saving.catch(() => {}).then(async () => {
+      using _lock = unsaved.lock;
+      await Promise.all(unsaved.flushes);
+      if (generation) await this.archive.save(generation, unsaved.written);
+    }).catch((cause) => {
+      if (isDamage(cause)) this.archive.store.discard();
+      throw new ServiceError(
+        "failed",
+        `Cannot store the index of ${this.root}: ${messageOf(cause)}`,
+        { cause },
+      );
+    });
+  }
+
+  /** With `abandon`, an update that is under way is given up. */
+  async close(abandon: boolean): Promise<void> {
+    if (!abandon) await this.#running;
+    this.#closing.abort();
+    await this.#running;
+    clearTimeout(this.#timer);
+    this.#lookout?.close();
+    this.#pool.close();
+    await this.#saveOrWarn();
+  }
+
+  #inTurn<T>(work: () => Promise<T>): Promise<T> {
+    const run = this.#running.then(work);
     this.#running = run.catch(() => {});
     return run;
   }
 
-  async #refresh({ force, suspects = [], onProgress }: RefreshOptions): Promise<Indexed> {
-    const { root, store } = this;
-    const pool = new ParserPool();
+  async #refresh({ force, suspects }: RefreshOptions): Promise<Indexed> {
+    const held = this.#generation;
+    let lock: Disposable | undefined;
     try {
-      const first = await store.generation();
-      if (force || !first.head) pool.warmUp();
-      const [found, checkout, { generation, loaded }] = await Promise.all([
-        discover(root, this.storeDirectory),
-        describeHead(root),
-        force ? { generation: first, loaded: undefined } : this.#loadLatest(first),
-      ]);
-      const unchanged = unchangedEntries(root, found, loaded?.manifest ?? [], suspects);
-      const isCurrent = loaded && unchanged.size === found.length &&
-        found.length === loaded.manifest.length;
-      if (isCurrent) {
-        const current = await this.#restamp(generation, loaded, [...unchanged.values()]);
-        return { root, checkout, ...current, parsedFiles: 0 };
+      let survey = await this.#lookout?.look(held?.manifest);
+      if (force || suspects) survey = undefined;
+      if (held && survey === held.manifest) return this.#indexed();
+      const isFirst = !held && !await this.archive.hasGraph();
+      if (force || isFirst) this.#pool.warmUp();
+      if (isFirst) {
+        lock = await this.archive.store.lock(this.archive.tenant, this.root, this.#closing.signal);
+        await this.archive.tidy(lock !== undefined).catch(() => {});
       }
-      if (force || !generation.head && generation.entry.value) await store.clearFacts();
-      const { rebuild } = await import("./update.ts");
-      const { manifest, snapshot, parsedFiles } = await rebuild({
-        root,
-        store,
-        pool,
-        found,
-        unchanged,
-        onProgress,
-      });
-      const indexedAt = new Date().toISOString().replace(/\.\d+/, "");
-      const head = await store.publish(generation, {
-        manifest: encodeManifest(manifest),
-        snapshot,
-        indexedAt,
-      });
-      this.#loaded = { head, graph: new Snapshot(snapshot), manifest, indexedAt };
-      return { root, checkout, ...this.#loaded, parsedFiles };
+      const doubted = new Set(suspects);
+      let [found, generation] = await Promise.all([
+        survey ? undefined : this.#list(),
+        force ? undefined : held ?? this.archive.latest(undefined),
+      ]);
+      survey ??= surveyAll(this.root, found!, generation?.manifest ?? [], doubted);
+      if (held && generation && countChanges(survey, held.manifest)) {
+        // A new layer is of use to the store only if it rests on the store's base.
+        await this.#saving.catch(() => {});
+        generation = await this.archive.latest(held);
+        if (generation !== held) {
+          survey = surveyAll(this.root, found ?? await this.#list(), generation!.manifest, doubted);
+        }
+      }
+      const parsedFiles = await this.#advance(generation, survey, force);
+      if (found) this.#lookout?.check(this.#generation!.manifest);
+      if (lock && this.#unsaved) [this.#unsaved.lock, lock] = [lock, undefined];
+      return this.#indexed(parsedFiles);
+    } catch (error) {
+      this.#lookout?.reset();
+      throw error;
     } finally {
-      pool.close();
+      lock?.[Symbol.dispose]();
+      if (this.#closing.signal.aborted) {
+        this.#pool.close();
+        await this.#saveOrWarn();
+      } else if (this.#unsaved || this.newLookout && (this.#lookout?.needsArming ?? true)) {
+        this.#timer ??= setTimeout(() => this.#catchUp(), AFTER_ANSWER_MS);
+      }
     }
   }
 
-  /** Another writer may replace a generation, and delete its parts, while it is being read. */
-  async #loadLatest(
-    generation: Generation,
-  ): Promise<{ generation: Generation; loaded: Loaded | undefined }> {
-    const loaded = await this.#load(generation);
-    const latest = loaded ? generation : await this.store.generation();
-    return latest.entry.versionstamp === generation.entry.versionstamp
-      ? { generation, loaded }
-      : this.#loadLatest(latest);
-  }
-
-  /** The stored generation. Undefined if there is none, or if a part of it is gone. */
-  async #load({ head }: Generation): Promise<Loaded | undefined> {
-    const held = this.#loaded;
-    if (!head) return undefined;
-    if (held?.head?.manifest === head.manifest) return held;
-    const isSameGraph = held?.head?.snapshot === head.snapshot;
-    const [manifest, snapshot] = await Promise.all([
-      this.store.readBlob(head.manifest),
-      isSameGraph ? undefined : this.store.readBlob(head.snapshot),
+  /** Makes the generation that a survey describes the current one. Returns how many files it parsed. */
+  async #advance(from: Generation | undefined, survey: Survey, force = false): Promise<number> {
+    if (from && countChanges(survey, from.manifest) === 0) {
+      // New timestamps of unchanged files are kept, so that those are not read again.
+      if (survey.some((entry, i) => entry !== from.manifest[i])) {
+        from.manifest = survey as Entry[];
+        this.#unsaved ??= { written: 0, flushes: [] };
+      }
+      this.#generation = from;
+      return 0;
+    }
+    const { archive, root } = this;
+    const [{ update, Shelf }, linked, hasFacts] = await Promise.all([
+      import("./update.ts"),
+      from?.linked(archive.graphs),
+      !force && (from || !await archive.facts.isEmpty()),
     ]);
-    const graph = isSameGraph ? held.graph : snapshot && new Snapshot(snapshot);
-    return this.#loaded = manifest && graph &&
-      { head, graph, manifest: decodeManifest(manifest), indexedAt: head.indexedAt };
+    const run = async (others: (typeof archive.facts)[]) => {
+      const sources = [...hasFacts ? [archive.facts] : [], ...others];
+      const shelf = new Shelf(archive.facts, sources, this.#pool, force ? undefined : this.#kept);
+      const { generation, parsedFiles } = await update({
+        root,
+        survey,
+        shelf,
+        earlier: linked && { generation: from!, linked },
+        onProgress: (...progress) => this.#listeners.forEach((listener) => listener(...progress)),
+        signal: this.#closing.signal,
+      });
+      this.#generation = generation;
+      this.#kept = shelf.kept;
+      const unsaved = this.#unsaved ??= { written: 0, flushes: [] };
+      unsaved.written += shelf.writtenBytes;
+      unsaved.flushes.push(shelf.flush());
+      // Its failure is reported by `save`.
+      unsaved.flushes.at(-1)!.catch(() => {});
+      return parsedFiles;
+    };
+    const isLarge = !from || countChanges(survey, from.manifest) > MANY_FILES;
+    return isLarge && !force ? archive.borrowing(run) : run([]);
   }
 
-  /** Records new timestamps of unchanged files, so that they are not read again. */
-  async #restamp(generation: Generation, loaded: Loaded, manifest: Manifest): Promise<Loaded> {
-    if (manifest.every(({ stamp }, i) => stamp === loaded.manifest[i].stamp)) return loaded;
-    const { indexedAt } = loaded;
-    const head = await this.store.publish(generation, {
-      manifest: encodeManifest(manifest),
+  async #list(): Promise<FoundFile[]> {
+    const [{ files, isListedByGit }, checkout] = await Promise.all([
+      discover(this.root, this.archive.store.directory),
+      describeHead(this.root),
+    ]);
+    this.#checkout = checkout;
+    this.#isListedByGit = isListedByGit;
+    return files;
+  }
+
+  /** What is done between calls. */
+  async #catchUp(): Promise<void> {
+    await this.#inTurn(async () => {
+      this.#timer = undefined;
+      if (this.#closing.signal.aborted || !this.newLookout || !this.#generation) return;
+      this.#lookout ??= await this.newLookout();
+      if (!this.#lookout.needsArming) return;
+      this.#lookout.arm(this.#generation.manifest, this.#isListedByGit);
+      // What was written before the watch began is found now, and not by the next call.
+      await this.#refresh({});
+    }).catch(() => {});
+    await this.#saveOrWarn();
+  }
+
+  /** The answers are right without the store, so its failure is no reason to withhold them. */
+  async #saveOrWarn(): Promise<void> {
+    const isNew = this.#unsaved !== undefined;
+    await this.save().catch((error) => isNew && console.error(`repograph: ${messageOf(error)}`));
+  }
+
+  #indexed(parsedFiles = 0, staleFiles = 0): Indexed {
+    const { graph, manifest, indexedAt } = this.#generation!;
+    return {
+      root: this.root,
+      checkout: this.#checkout,
+      graph,
+      manifest,
       indexedAt,
-    });
-    return this.#loaded = { ...loaded, head, manifest };
+      parsedFiles,
+      staleFiles,
+    };
   }
-}
-
-/** The entries that still hold, by path. A file whose timestamps are in doubt is hashed. */
-function unchangedEntries(
-  root: string,
-  found: readonly FoundFile[],
-  manifest: Manifest,
-  suspects: readonly string[],
-): Map<string, Entry> {
-  const known = new Map(manifest.map((entry) => [entry.path, entry]));
-  const unchanged = new Map<string, Entry>();
-  for (const file of found) {
-    const entry = known.get(file.path);
-    if (!entry || suspects.includes(file.path)) continue;
-    if (entry.stamp && entry.stamp === file.stamp) {
-      unchanged.set(file.path, entry);
-      continue;
-    }
-    const stamp = trustedStamp(file, Date.now());
-    const isSame = file.skipped
-      ? file.skipped === entry.skipped
-      : entry.hash !== undefined && entry.hash === hashAt(join(root, file.path));
-    if (isSame) unchanged.set(file.path, { ...entry, stamp });
-  }
-  return unchanged;
-}
-
-function hashAt(path: string): string | undefined {
-  const bytes = bytesAt(path);
-  return bytes && hashOf(bytes);
 }

@@ -2,7 +2,8 @@
 import { join } from "node:path";
 import { Lines } from "../extraction/lines.ts";
 import type { Snapshot } from "../graph/snapshot.ts";
-import { hideKeys } from "./reading.ts";
+import { lstat, realPath } from "../settings.ts";
+import { hideKeys, skipReasonFor } from "./reading.ts";
 import { decode, hashOf } from "./text.ts";
 
 /** A file was written between the refresh and the read. The call starts over. */
@@ -14,14 +15,16 @@ export class ChangedMeanwhile extends Error {
 
 export type Sources = (file: number) => Lines;
 
-export function sourcesOf(root: string, graph: Snapshot): Sources {
+/** A graph that `isStale` quotes the files as they are now, for want of what they were. */
+export function sourcesOf(root: string, graph: Snapshot, isStale = false): Sources {
   const read = new Map<number, Lines>();
   return (file) => {
     if (!read.has(file)) {
-      read.set(
-        file,
-        new Lines(readIndexed(root, graph.paths[file], graph.tables.files.factsKey.all[file])),
-      );
+      const path = graph.paths[file];
+      const text = isStale
+        ? readCurrent(root, path)
+        : readIndexed(root, path, graph.tables.files.factsKey.all[file]);
+      read.set(file, new Lines(text));
     }
     return read.get(file)!;
   };
@@ -32,6 +35,14 @@ export function readIndexed(root: string, path: string, factsKey: string): strin
   const bytes = bytesAt(join(root, path));
   if (!bytes || !factsKey.endsWith(hashOf(bytes))) throw new ChangedMeanwhile(path);
   return hideKeys(decode(bytes));
+}
+
+/** Empty if the file is gone, or has become a link. */
+function readCurrent(root: string, path: string): string {
+  const absolute = join(root, path);
+  const info = realPath(absolute) === absolute ? lstat(absolute) : undefined;
+  const bytes = info && !skipReasonFor(path, info) ? bytesAt(absolute) : undefined;
+  return bytes ? hideKeys(decode(bytes)) : "";
 }
 
 /** Undefined if the file cannot be read. The next update finds out why, and lists it. */

@@ -1,137 +1,152 @@
-/** Reads what has changed, parses what has not been seen before, and builds the next snapshot. */
+/** Reads what has changed, parses what has not been seen before, and makes the next generation. */
 import { join } from "node:path";
-import type { Grammar } from "../../grammars/mod.ts";
-import { extractText } from "../extraction/extract.ts";
-import { type Facts, readFacts } from "../extraction/facts.ts";
-import { buildSnapshot } from "../graph/build.ts";
+import { setImmediate as nextTurn } from "node:timers/promises";
+import type { SourceFile } from "../graph/build.ts";
+import type { Linked } from "../graph/layer.ts";
+import { type Library, relink } from "../graph/relink.ts";
 import type { Family } from "../languages/language.ts";
-import { languageOf, languageWith } from "../languages/mod.ts";
-import type { GraphStore } from "../store/graph_store.ts";
+import { languageOf } from "../languages/mod.ts";
 import type { FoundFile } from "./discovery.ts";
+import { Generation } from "./generation.ts";
 import { type Entry, type Manifest, trustedStamp } from "./manifest.ts";
-import type { ParserPool } from "./pool.ts";
 import { hideKeys, skipReasonForText } from "./reading.ts";
+import { factsKey, languageIn, type Shelf } from "./shelf.ts";
 import { bytesAt, readIndexed } from "./sources.ts";
+import { isEntry, type Survey } from "./survey.ts";
 import { decode, hashOf } from "./text.ts";
+
+export { Shelf } from "./shelf.ts";
 
 export type Progress = (stage: "parsing" | "linking" | "done", done: number, total: number) => void;
 
+/** With a larger share of changed files, comparing their versions costs more than it saves. */
+const MAX_CHANGED_SHARE = 0.3;
+const FEW_FILES = 50;
+/** How long a server's other calls may have to wait. */
+const TURN_MS = 20;
+
 export interface Update {
   root: string;
-  store: GraphStore;
-  pool: ParserPool;
-  found: readonly FoundFile[];
-  /** The entry of each file that is known not to have changed. */
-  unchanged: ReadonlyMap<string, Entry>;
-  onProgress?: Progress;
+  survey: Survey;
+  shelf: Shelf;
+  earlier: { generation: Generation; linked: Linked } | undefined;
+  onProgress: Progress;
+  signal: AbortSignal;
 }
 
-export interface Built {
-  manifest: Manifest;
-  snapshot: Uint8Array;
-  parsedFiles: number;
-}
-
-export async function rebuild(
-  { root, store, pool, found, unchanged, onProgress }: Update,
-): Promise<Built> {
-  const stored = await store.readFacts();
-  const writer = store.factsWriter();
-  const inUse = new Map<string, Promise<Uint8Array> | Uint8Array>();
-  let parsedFiles = 0;
-
-  async function extract(
-    key: string,
-    grammar: Grammar | undefined,
-    text: string,
-  ): Promise<Uint8Array> {
-    const reply = grammar ? await pool.extract({ grammar, text }) : { facts: extractText(text) };
-    const facts = "facts" in reply
-      ? reply.facts
-      : extractText(text, `the parser failed: ${reply.failure}`);
-    writer.put(key, facts);
-    return facts;
+export async function update(
+  job: Update,
+): Promise<{ generation: Generation; parsedFiles: number }> {
+  const { root, shelf, onProgress, signal } = job;
+  let turnEnds = performance.now() + TURN_MS;
+  function pause(): Promise<void> | undefined {
+    if (performance.now() < turnEnds) return undefined;
+    return nextTurn().then(() => {
+      turnEnds = performance.now() + TURN_MS;
+      signal.throwIfAborted();
+    });
   }
-
-  /** Starts on the facts of a text, unless they are stored or under way. */
-  function need(hash: string, grammar: Grammar | undefined, text: string): string {
-    const key = `${grammar ?? "text"}:${hash}`;
-    if (!inUse.has(key)) inUse.set(key, stored.get(key) ?? extract(key, grammar, text));
-    return key;
-  }
-
-  const preludeKeys = new Map<Family, string>();
-  const languageIn = (key: string) => languageWith(key.slice(0, key.indexOf(":")));
-  async function entryFor(file: FoundFile): Promise<Entry> {
-    const { path, skipped } = file;
-    const known = unchanged.get(path);
-    if (known && (!known.factsKey || stored.has(known.factsKey))) {
-      if (known.factsKey) inUse.set(known.factsKey, stored.get(known.factsKey)!);
-      return known;
-    }
-    const stamp = trustedStamp(file, Date.now());
-    const bytes = skipped ? undefined : bytesAt(join(root, path));
-    if (!bytes) return { path, stamp, skipped: skipped ?? "unreadable" };
-    const text = decode(bytes);
-    const language = languageOf(path, text);
-    const reason = skipReasonForText(path, text, language !== undefined);
-    const hash = hashOf(bytes);
-    if (reason) return { path, stamp, hash, skipped: reason };
-    const factsKey = need(hash, language?.grammar, hideKeys(text));
-    if (!stored.has(factsKey)) parsedFiles++;
-    await inUse.get(factsKey);
-    return { path, stamp, hash, factsKey };
-  }
-
-  const manifest: Entry[] = new Array(found.length);
-  const queue = found.entries();
-  let done = 0;
-  await Promise.all(Array.from({ length: pool.capacity }, async () => {
-    for (const [i, file] of queue) {
-      const { factsKey } = manifest[i] = await entryFor(file);
-      const family = factsKey && languageIn(factsKey)?.family;
-      if (family && !preludeKeys.has(family)) {
-        const { grammar, text } = family.prelude;
-        preludeKeys.set(family, need(hashOf(text), grammar, text));
-        await inUse.get(preludeKeys.get(family)!);
+  /** Keeps every parser busy, without holding the text of more files than that takes. */
+  async function each<T>(items: readonly T[], work: (item: T) => Promise<unknown>): Promise<void> {
+    // An iterator helper ends for all lanes when one fails, but what they have begun is waited for.
+    const queue = items.values().drop(0);
+    const lanes = Array.from({ length: Math.min(items.length, shelf.pool.capacity) }, async () => {
+      for (const item of queue) {
+        await work(item);
+        await pause();
       }
-      onProgress?.("parsing", ++done, found.length);
+    });
+    await Promise.allSettled(lanes);
+    await Promise.all(lanes);
+  }
+  const preludeKey = ({ prelude }: Family) => factsKey(prelude, hashOf(prelude.text));
+  const preludes = new Map<Family, Promise<unknown>>();
+  const fetchPrelude = (family: Family) => {
+    if (!preludes.has(family)) {
+      preludes.set(
+        family,
+        shelf.fetch(preludeKey(family), () => family.prelude.text),
+      );
     }
-  }));
-  pool.close();
-  onProgress?.("linking", done, done);
+    return preludes.get(family)!;
+  };
 
-  // Unused facts are kept for a switch back to another branch, while they are the smaller part.
-  const unused = [...stored].filter(([key]) => !inUse.has(key));
-  if (unused.length > Math.max(inUse.size, 100)) {
-    for (const [key, bytes] of unused) writer.remove(key, bytes.length);
-  }
-  const factsOf = async (key: string): Promise<Facts> => readFacts(await inUse.get(key)!);
-  const files = await Promise.all(
-    manifest.flatMap(({ path, factsKey }) =>
-      factsKey
-        ? [
-          factsOf(factsKey).then((facts) => ({
-            path,
-            language: languageIn(factsKey),
-            factsKey,
-            facts,
-          })),
-        ]
-        : []
-    ),
+  const read = new Map<FoundFile, Entry>();
+  const pending = job.survey.filter((item): item is FoundFile => !isEntry(item));
+  await each(pending, async (file) => {
+    const { entry, text } = readFile(root, file);
+    const family = entry.factsKey && languageIn(entry.factsKey)?.family;
+    await Promise.all([
+      entry.factsKey && shelf.fetch(entry.factsKey, () => text!),
+      family && fetchPrelude(family),
+    ]);
+    read.set(file, entry);
+    onProgress("parsing", read.size, pending.length);
+  });
+  const manifest: Manifest = job.survey.map((item) => isEntry(item) ? item : read.get(item)!);
+  const parsedFiles =
+    new Set(read.values().map(({ factsKey }) => factsKey)).intersection(shelf.parsed).size;
+  if (parsedFiles > FEW_FILES) shelf.pool.close();
+
+  const library: Library = {
+    factsOf: (key) => shelf.get(key),
+    fetch: (files) =>
+      each(
+        files,
+        ({ path, factsKey }) => shelf.fetch(factsKey, () => readIndexed(root, path, factsKey)),
+      ),
+    preludeOf: (family) => fetchPrelude(family).then(() => shelf.get(preludeKey(family))!),
+    readManifest: ({ path, factsKey }) => readIndexed(root, path, factsKey),
+    pause(done, total) {
+      if (total) onProgress("linking", done!, total);
+      return pause();
+    },
+  };
+  const files = sourceFiles(manifest);
+  const earlier = job.earlier && await hasReplacedFacts(job.earlier.generation, files, shelf)
+    ? job.earlier
+    : undefined;
+  if (!earlier) await library.fetch(files.filter(({ factsKey }) => !shelf.get(factsKey)));
+  const step = await relink(files, earlier?.linked, library);
+  const linkedFiles = step.graph.starts.path.length - 1;
+  if (linkedFiles) onProgress("linking", linkedFiles, linkedFiles);
+  onProgress("done", linkedFiles, linkedFiles);
+  const generation = earlier?.generation.after(earlier.linked, step, manifest) ??
+    Generation.of(step, manifest);
+  return { generation, parsedFiles };
+}
+
+function readFile(root: string, file: FoundFile): { entry: Entry; text?: string } {
+  const { path, skipped } = file;
+  const stamp = trustedStamp(file, Date.now());
+  const bytes = skipped ? undefined : bytesAt(join(root, path));
+  if (!bytes) return { entry: { path, stamp, skipped: skipped ?? "unreadable" } };
+  const text = decode(bytes);
+  const language = languageOf(path, text);
+  const reason = skipReasonForText(path, text, language !== undefined);
+  const hash = hashOf(bytes);
+  if (reason) return { entry: { path, stamp, hash, skipped: reason } };
+  return { entry: { path, stamp, hash, factsKey: factsKey(language, hash) }, text: hideKeys(text) };
+}
+
+function sourceFiles(manifest: Manifest): SourceFile[] {
+  return manifest.filter(({ factsKey }) => factsKey)
+    .map(({ path, factsKey }) => ({ path, language: languageIn(factsKey!), factsKey: factsKey! }));
+}
+
+/** Fetches the facts that have been replaced, if comparing them with the new ones is worth it. */
+async function hasReplacedFacts(
+  { graph }: Generation,
+  files: readonly SourceFile[],
+  shelf: Shelf,
+): Promise<boolean> {
+  const current = new Map(files.map(({ path, factsKey }) => [path, factsKey]));
+  const replaced = graph.tables.files.factsKey.all.filter((key, file) =>
+    current.get(graph.paths[file]) !== key
   );
-  const preludes = new Map<Family, Facts>();
-  for (const [family, key] of [...preludeKeys].sort(([a], [b]) => a.name < b.name ? -1 : 1)) {
-    preludes.set(family, await factsOf(key));
+  const changed = files.length - graph.paths.length + replaced.length;
+  if (Math.max(changed, replaced.length) > Math.max(FEW_FILES, files.length * MAX_CHANGED_SHARE)) {
+    return false;
   }
-  await writer.flush();
-  const keys = new Map(files.map(({ path, factsKey }) => [path, factsKey]));
-  const snapshot = buildSnapshot(
-    files,
-    preludes,
-    (path) => readIndexed(root, path, keys.get(path)!),
-  );
-  onProgress?.("done", done, done);
-  return { manifest, snapshot, parsedFiles };
+  return (await Promise.all(replaced.map((key) => shelf.fetch(key)))).every(Boolean);
 }

@@ -10,7 +10,7 @@ interface Rules {
 }
 
 /** Stops once it has more than `limit` paths. */
-export function walk(root: string, never: RegExp, limit: number): Listing {
+export function walk(root: string, never: RegExp, limit: number, onlyFolders = false): Listing {
   const paths: string[] = [];
   const unreadableFolders: string[] = [];
   function visit(prefix: string, inherited: readonly Rules[]): void {
@@ -19,6 +19,7 @@ export function walk(root: string, never: RegExp, limit: number): Listing {
       (entries ? paths : unreadableFolders).push(prefix);
       return;
     }
+    if (onlyFolders) paths.push(prefix);
     const own = entries?.some(({ name, isFile }) => isFile && name === ".gitignore")
       ? [{
         prefix,
@@ -29,6 +30,7 @@ export function walk(root: string, never: RegExp, limit: number): Listing {
       : [];
     const rules = [...own, ...inherited];
     for (const { name, isDirectory } of entries ?? []) {
+      if (onlyFolders && !isDirectory) continue;
       const path = prefix + name + (isDirectory ? "/" : "");
       if (paths.length > limit || never.test(path) || isIgnored(path, rules)) continue;
       if (isDirectory) visit(path, rules);
@@ -37,6 +39,11 @@ export function walk(root: string, never: RegExp, limit: number): Listing {
   }
   visit("", []);
   return { paths, unreadableFolders };
+}
+
+/** The folders that no `.gitignore` excludes. A nested repository is one of them, but not entered. */
+export function listFolders(root: string, never: RegExp, limit: number): string[] {
+  return walk(root, never, limit, true).paths.map((path) => path.slice(0, -1));
 }
 
 function entriesOf(directory: string): Deno.DirEntry[] | undefined {

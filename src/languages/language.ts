@@ -47,6 +47,8 @@ export interface Family {
 
   /** A file's top level belongs to a namespace that files share, instead of being a module. */
   sharedNamespace?: (path: string) => string;
+  /** Files open namespaces by name. */
+  namespaces?: boolean;
   /** Inside a type, its members are in scope. */
   implicitMembers?: boolean;
   /** What the bodies around a name declare comes before what any of them inherits. */

@@ -1,9 +1,13 @@
 /** What a type is: itself as its body sees it, and its bases in lookup order. */
 import { Role, ScopeKind } from "../extraction/facts.ts";
-import { MAX_DEPTH, valueOf } from "./evaluate.ts";
+import { valueOf } from "./evaluate.ts";
 import { environmentOf, substitute } from "./generics.ts";
+import { Conclusion } from "./inquiry.ts";
 import { inPrelude } from "./names.ts";
-import type { Program, Scope, Space } from "./program.ts";
+import { FINAL_ROUND } from "./placement.ts";
+import type { Program } from "./program.ts";
+import type { Scope } from "./scopes.ts";
+import type { Space } from "./spaces.ts";
 import {
   concrete,
   isFailure,
@@ -26,14 +30,15 @@ export function asInstance(value: Value): Value {
 
 /** The type itself, then its bases in the order that members are looked for. */
 export function ancestorsOf(space: Space): readonly ObjectValue[] {
-  if (space.ancestors) return space.ancestors;
-  const own = ownType(space);
-  if (space.program.depth > MAX_DEPTH) return [own];
-  space.ancestors = [own];
+  const { program } = space;
+  const conclusion = space.ancestors[FINAL_ROUND - program.round] ??= new Conclusion();
+  return conclusion.known(program) ??
+    conclusion.reach(program, [ownType(space)], () => [ownType(space), ...basesInOrder(space)]);
+}
+
+function basesInOrder(space: Space): ObjectValue[] {
   const all: ObjectValue[] = [];
-  space.program.provisional++;
-  space.program.depth++;
-  for (const base of space.scopes.flatMap(basesOf)) {
+  for (const base of space.table.inheriting.flatMap(basesOf)) {
     const environment = environmentOf(base);
     for (const ancestor of ancestorsOf(base.space)) {
       if (ancestor.space === space) continue;
@@ -42,24 +47,17 @@ export function ancestorsOf(space: Space): readonly ObjectValue[] {
       );
     }
   }
-  space.program.depth--;
-  space.program.provisional--;
-  if (space.program.family.embedding) {
-    return space.ancestors = [own, ...shallowestFirst(space, all)];
-  }
+  if (space.program.family.embedding) return shallowestFirst(space, all);
   // A base that several others share comes after all of them.
   const last = new Map(all.map(({ space }, position) => [space, position]));
-  return space.ancestors = [
-    own,
-    ...all.filter(({ space }, position) => last.get(space) === position).slice(0, MAX_ANCESTORS),
-  ];
+  return all.filter(({ space }, position) => last.get(space) === position).slice(0, MAX_ANCESTORS);
 }
 
 /** Of the members that embedded types promote, the least deeply nested wins. */
 function shallowestFirst(space: Space, ancestors: readonly ObjectValue[]): ObjectValue[] {
   const order = new Set([space]);
   for (const outer of order) {
-    for (const base of outer.scopes.flatMap(basesOf)) order.add(base.space);
+    for (const base of outer.table.inheriting.flatMap(basesOf)) order.add(base.space);
   }
   return [...order].flatMap((next) => ancestors.find(({ space }) => space === next) ?? []);
 }

@@ -11,7 +11,8 @@ import { callOperator } from "./members.ts";
 import { inSpace } from "./names.ts";
 import { type Choice, chooseFunction } from "./overloads.ts";
 import { preferred } from "./preference.ts";
-import type { Binding, Unit } from "./program.ts";
+import type { Unit } from "./program.ts";
+import type { Binding } from "./scopes.ts";
 import { arityOf, parametersOf, sameType, signatureOf } from "./signatures.ts";
 import {
   concrete,
@@ -53,7 +54,7 @@ export function calleesOf(unit: Unit, call: Expr): Callee[] {
 /** A function of the callee's name in the namespace of an argument's type. */
 function nearArguments(unit: Unit, call: Expr): Value | undefined {
   const { op, a, b } = unit.facts.exprs;
-  if (op[a[call]] !== Op.Name || !unit.program.global.children) return undefined;
+  if (op[a[call]] !== Op.Name) return undefined;
   for (const arg of unit.list(b[call])) {
     const type = concrete(valueOf(unit, arg, Role.Value));
     const namespace = type.kind === "object" && !type.space.isOutside && type.space.parent;
@@ -126,7 +127,7 @@ function choose({ unit, call }: Search, reached: Declared): Callee & { kind: "fu
 function construction(search: Search, type: ObjectValue): Callee {
   // Where constructors overload, they are not inherited.
   const holders = search.unit.program.family.overloads ? [type] : ancestorsOf(type.space);
-  const constructors = holders.map(({ space }) => space.table.names.get(Special.Constructor))
+  const constructors = holders.map(({ space }) => space.table.get(Special.Constructor))
     .find(Boolean);
   const through = constructors && choose(search, declared(constructors, instanceOf(type)));
   return { kind: "constructor", type, through };
@@ -139,7 +140,7 @@ export function leavesRepository({ reached, choice }: Callee & { kind: "function
   const { space } = receiver;
   if (!space.program.family.overloads) return false;
   return ancestorsOf(space).some((ancestor) => ancestor.space.isOutside) ||
-    topType(space.program)?.table.names.has(choice.target.name) === true;
+    topType(space.program)?.table.get(choice.target.name) !== undefined;
 }
 
 /**

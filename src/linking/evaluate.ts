@@ -4,10 +4,12 @@ import { Op, Role } from "../extraction/facts.ts";
 import { ancestorsOf, builtin, selfOf } from "./ancestors.ts";
 import { expectedArgument, resultOfCall } from "./calls.ts";
 import { environmentFor, parameterTypes, substitute } from "./generics.ts";
+import { ROLE_BITS } from "./inquiry.ts";
 import { findInType, memberOf } from "./members.ts";
 import { findModule, inPrelude, lookUp } from "./names.ts";
 import { preferred } from "./preference.ts";
-import type { Binding, Unit } from "./program.ts";
+import type { Unit } from "./program.ts";
+import type { Binding } from "./scopes.ts";
 import { functionOf } from "./signatures.ts";
 import {
   concrete,
@@ -28,7 +30,7 @@ import {
 } from "./values.ts";
 
 /** Inference that nests deeper gives up, well before the stack does. */
-export const MAX_DEPTH = 250;
+const MAX_DEPTH = 250;
 const IN_PROGRESS: Value = { kind: "unknown" };
 
 /** What an expression stands for. A name gives its definitions; `settle` gives their value. */
@@ -36,20 +38,36 @@ export function evaluate(unit: Unit, expr: Expr, role: number): Value {
   const { op } = unit.facts.exprs;
   if (expr <= Op.Nothing) return expr ? NOTHING : UNKNOWN;
   if (!DEPENDS_ON_ROLE[op[expr]]) role = 0;
+  const { inquiry } = unit.program;
   const known = unit.values[expr];
-  if (known && unit.valueRoles[expr] === role) return known === IN_PROGRESS ? UNKNOWN : known;
-  const { program } = unit;
-  if (program.depth > MAX_DEPTH) return UNKNOWN;
-  const knownRole = unit.valueRoles[expr];
+  const knownStamp = unit.stamps[expr];
+  const stamp = inquiry.id + role;
+  if (knownStamp === stamp) return known === IN_PROGRESS ? UNKNOWN : known!;
+  if (inquiry.depth > MAX_DEPTH) return UNKNOWN;
   unit.values[expr] = IN_PROGRESS;
-  unit.valueRoles[expr] = role;
-  program.depth++;
+  unit.stamps[expr] = stamp;
+  inquiry.depth++;
   const value = compute(unit, expr, role);
-  program.depth--;
-  const keep = known !== IN_PROGRESS && (!program.provisional || isInformative(value));
+  inquiry.depth--;
+  const isUnderWay = known === IN_PROGRESS && (knownStamp & ~ROLE_BITS) === inquiry.id;
+  const keep = !isUnderWay && (!inquiry.isProvisional || isInformative(value));
+  if (keep && inquiry.isProvisional) inquiry.displace(unit, expr, known, knownStamp);
   unit.values[expr] = keep ? value : known;
-  unit.valueRoles[expr] = keep ? role : knownRole;
+  unit.stamps[expr] = keep ? stamp : knownStamp;
   return value;
+}
+
+/** Types can be recursive in more ways than the depth limits foresee. That costs one result alone. */
+export function withinStack<T>({ program }: Unit, work: () => T): T | undefined {
+  const { inquiry, round } = program;
+  const { depth } = inquiry;
+  try {
+    return work();
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+    Object.assign(program, { inquiry, round });
+    inquiry.depth = depth;
+  }
 }
 
 const DEPENDS_ON_ROLE: boolean[] = [];
@@ -83,8 +101,12 @@ function compute(unit: Unit, expr: Expr, role: number): Value {
       return program.global.asType;
     case Op.Builtin:
       return inPrelude(program, strings[a], Role.Type) ?? typeOf(builtin(program, strings[a]));
-    case Op.Declared:
-      return declared([unit.bindings[a]]);
+    case Op.Declared: {
+      const binding = unit.bindings[a];
+      program.inquiry.keys.add(binding.scope.key);
+      program.inquiry.name(binding.name);
+      return declared([binding]);
+    }
     case Op.Scope:
       return scopes[a].space?.asType ?? UNKNOWN;
     case Op.Self:
@@ -216,12 +238,14 @@ export function heldBy(binding: Binding, reached: Declared): Value {
   if (space) return object(space, reached.typeArguments ?? [], true);
   const { unit, expr } = binding;
   // Aliases may name each other in a ring, or in a chain of any length.
-  if (binding.isSettling || unit.program.depth > MAX_DEPTH) return UNKNOWN;
-  binding.isSettling = true;
-  unit.program.depth++;
+  const { inquiry } = unit.program;
+  const { settlingIn } = binding;
+  if (settlingIn === inquiry || inquiry.depth > MAX_DEPTH) return UNKNOWN;
+  binding.settlingIn = inquiry;
+  inquiry.depth++;
   let value = valueOf(unit, expr, binding.category === "type" ? Role.Type : Role.Value);
-  unit.program.depth--;
-  binding.isSettling = false;
+  inquiry.depth--;
+  binding.settlingIn = settlingIn;
   if (value.kind === "nothing" && binding.category === "value" || value === MISSING) return UNKNOWN;
   if (isFailure(value)) return value;
   if (reached.receiver || reached.typeArguments) {

@@ -4,7 +4,8 @@ import { ancestorAs, basesOf } from "./ancestors.ts";
 import { valueOf } from "./evaluate.ts";
 import { fit, MISMATCH } from "./fit.ts";
 import { isVisible, lookUp, opened, projectImports } from "./names.ts";
-import type { Binding, Scope, Space } from "./program.ts";
+import type { Binding, Scope } from "./scopes.ts";
+import type { Space } from "./spaces.ts";
 import { parametersOf } from "./signatures.ts";
 import {
   concrete,
@@ -70,16 +71,16 @@ export function findExtension(
     })
     : [];
   if (methods.length) return declared(methods, receiver);
-  for (const blanket of program.blankets) {
+  for (const blanket of program.blankets.inheriting) {
     const base = valueOf(blanket.unit, blanket.bases[0].expr, Role.Type);
     if (base.kind !== "object") continue;
-    const bindings = base.space.table.names.get(name);
+    const bindings = base.space.table.get(name);
     if (!bindings || !isInScope(base.space, scope)) continue;
     const bounds = optionsOf(concrete(valueOf(blanket.unit, blanket.target, Role.Type)));
     const holds = (bound: Value) =>
       bound.kind !== "object" || bound.space.kind === "opaque" || ancestorAs(target, bound.space);
     if (!bounds.every(holds)) continue;
-    return declared(blanket.own?.names.get(name) ?? bindings, receiver);
+    return declared(blanket.own?.get(name) ?? bindings, receiver);
   }
 }
 
@@ -97,7 +98,7 @@ function isInScope(space: Space, scope: Scope): boolean {
     other !== undefined && (other === space || other === space.parent);
   for (let outer: Scope | undefined = scope; outer; outer = outer.parent) {
     const tables = [outer.own, outer.space?.table].filter((table) => table?.wildcards.length);
-    const imported = tables.flatMap((table) => opened(table!, space.program))
+    const imported = tables.flatMap((table) => opened(table!))
       .filter(({ binding }) => isVisible(binding, "scope", scope.unit));
     if (shows(outer.space) || imported.some(({ value }) => shows(value.space))) return true;
   }

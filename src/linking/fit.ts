@@ -2,7 +2,8 @@
 import { Flag, Special } from "../extraction/facts.ts";
 import { ancestorAs, ancestorsOf, topType } from "./ancestors.ts";
 import { environmentOf, parameterTypes, resultOf, substitute } from "./generics.ts";
-import type { Binding, Program } from "./program.ts";
+import type { Program } from "./program.ts";
+import type { Binding } from "./scopes.ts";
 import {
   arityOf,
   functionOf,
@@ -257,7 +258,7 @@ function fitConverted(parameter: ObjectValue, argument: Value): number {
     const takesAnything = (binding: Binding) =>
       takes(binding, 1) && binding.typeParameters.length > 0 &&
       parametersOf(binding)[0]?.kind === "variable";
-    const constructors = space.table.names.get(Special.Constructor) ?? [];
+    const constructors = space.table.get(Special.Constructor) ?? [];
     if (constructors.some(accepts)) return FIT.null;
     if (constructors.some(takesAnything)) return FIT.possible - 1;
     return space.isOutside ? MISMATCH / 2 : MISMATCH;
@@ -285,7 +286,7 @@ export function boxOf(value: Value): Value | undefined {
 }
 
 function conversionsOf(type: ObjectValue): FunctionValue[] {
-  return (type.space.table.names.get(CONVERSION) ?? [])
+  return (type.space.table.get(CONVERSION) ?? [])
     .flatMap((binding) => signatureOf(binding) ?? [])
     .map((signature) => substitute(signature, environmentOf(type)) as FunctionValue);
 }

@@ -3,7 +3,7 @@ import { Role, ScopeKind } from "../extraction/facts.ts";
 import { ancestorAs } from "./ancestors.ts";
 import { settle, valueOf } from "./evaluate.ts";
 import { findInType } from "./members.ts";
-import type { Binding } from "./program.ts";
+import type { Binding } from "./scopes.ts";
 import { functionOf } from "./signatures.ts";
 import {
   concrete,

@@ -1,24 +1,25 @@
 /** Edges between types and their bases, and between methods and what they override. */
 import { Flag, ScopeKind, Special } from "../extraction/facts.ts";
-import type { Edge, EdgeKind } from "../graph/edges.ts";
+import { AT_SOURCE, type EdgeKind, type Emit } from "../graph/edges.ts";
 import { ancestorsOf, baseAt, basesOf } from "./ancestors.ts";
 import { resultOf } from "./generics.ts";
-import type { Binding, Program, Scope, Space } from "./program.ts";
+import type { Unit } from "./program.ts";
+import type { Binding, Scope } from "./scopes.ts";
+import type { Space } from "./spaces.ts";
 import { arityOf, bodiesOf, sameParameters, sameType, signatureOf } from "./signatures.ts";
 
-type Emit = (edge: Edge) => void;
-
-export function linkHierarchy(program: Program, emit: Emit): void {
-  const types: Space[] = [];
-  for (const unit of program.units.values()) {
-    for (const scope of unit.scopes) {
-      if (scope.kind !== ScopeKind.Type && scope.kind !== ScopeKind.Extension) continue;
-      linkBases(scope, emit);
-      if (!program.family.embedding) linkOverrides(scope, emit);
-      if (scope.space?.binding?.body === scope) types.push(scope.space);
+export function linkHierarchy(unit: Unit, emit: Emit): void {
+  const { embedding, structuralInterfaces } = unit.program.family;
+  const contracts = new Map<Space, Map<string, Binding>>();
+  for (const scope of unit.scopes) {
+    if (scope.kind !== ScopeKind.Type && scope.kind !== ScopeKind.Extension) continue;
+    linkBases(scope, emit);
+    if (!embedding) linkOverrides(scope, emit);
+    const { owner, space } = scope;
+    if (structuralInterfaces && owner && space?.binding === owner && !isInterface(owner)) {
+      linkImplicitImplementations(space, contracts, emit);
     }
   }
-  if (program.family.structuralInterfaces) linkImplicitImplementations(types, emit);
 }
 
 function linkBases(scope: Scope, emit: Emit): void {
@@ -31,8 +32,7 @@ function linkBases(scope: Scope, emit: Emit): void {
       const isImplementation = isInterface(base) && !(type && isInterface(type));
       // Without a named type of the repository, the base is only mentioned here.
       const kind = !type ? "REFERENCES" : isImplementation ? "IMPLEMENTS" : "INHERITS";
-      const { file } = unit;
-      emit({ kind, outcome: "exact", file, line, from, to: base.id, name: base.name, label: "" });
+      emit({ kind, outcome: "exact", line, from, to: base.id, name: base.name, label: "" });
     }
   }
 }
@@ -54,7 +54,7 @@ function linkOverrides(scope: Scope, emit: Emit): void {
       if (reached.some((nearer) => ancestorsOf(nearer).some(({ space }) => space === base))) {
         continue;
       }
-      const all = base.table.names.get(method.name) ?? [];
+      const all = base.table.get(method.name) ?? [];
       const overridden = all.find((other) =>
         isMember(other) && (other.flags & Flag.Static) === (method.flags & Flag.Static) &&
         (!overloads || sameParameters(method, other, true))
@@ -68,33 +68,29 @@ function linkOverrides(scope: Scope, emit: Emit): void {
   }
 }
 
-function linkImplicitImplementations(types: readonly Space[], emit: Emit): void {
-  const methodSets = new Map(types.map((type) => [type, methodSet(type)]));
-  const typesWith = new Map<string, Space[]>();
-  for (const [type, methods] of methodSets) {
-    if (isInterface(type.binding!)) continue;
-    for (const name of methods.keys()) {
-      if (!typesWith.get(name)?.push(type)) typesWith.set(name, [type]);
-    }
-  }
-  const linked = new Set<string>();
-  for (const [contract, methods] of methodSets) {
-    if (!isInterface(contract.binding!) || methods.size === 0) continue;
+/** `known` remembers the methods of interfaces. */
+function linkImplicitImplementations(
+  type: Space,
+  known: Map<Space, Map<string, Binding>>,
+  emit: Emit,
+): void {
+  const offered = methodSet(type);
+  if (offered.size === 0) return;
+  const { contracts } = type.program;
+  for (const candidate of ["", ...offered.keys()].flatMap((name) => contracts.get(name) ?? [])) {
+    const contract = candidate.body?.space;
+    if (!contract) continue;
+    if (!known.has(contract)) known.set(contract, methodSet(contract));
+    const methods = known.get(contract)!;
+    if (methods.size === 0 || !methods.keys().every((name) => offered.has(name))) continue;
     // An interface from outside asks for unknown methods, and the prelude's alone say too little.
     const isPartial = ancestorsOf(contract).some(({ space }) => space.kind === "opaque");
-    if (isPartial && [...methods.values()].every(({ unit }) => unit.isPrelude)) continue;
-    const candidates = [...methods.keys()].map((name) => typesWith.get(name) ?? [])
-      .reduce((fewest, others) => others.length < fewest.length ? others : fewest);
-    for (const type of candidates) {
-      const pairs = [...methods].map(([name, wanted]) => [methodSets.get(type)!.get(name), wanted]);
-      if (!pairs.every(([own, wanted]) => own && satisfies(own, wanted!))) continue;
-      emitBetween("IMPLEMENTS", type.binding!, contract.binding!, emit);
-      for (const [own, wanted] of pairs as Binding[][]) {
-        const key = `${own.id} ${wanted.id}`;
-        if (own === wanted || own.unit.isPrelude || wanted.unit.isPrelude || linked.has(key)) {
-          continue;
-        }
-        linked.add(key);
+    if (isPartial && methods.values().every(({ unit }) => unit.isPrelude)) continue;
+    const pairs = [...methods].map(([name, wanted]) => [offered.get(name)!, wanted]);
+    if (!pairs.every(([own, wanted]) => satisfies(own, wanted))) continue;
+    emitBetween("IMPLEMENTS", type.binding!, candidate, emit);
+    for (const [own, wanted] of pairs) {
+      if (own !== wanted && !own.unit.isPrelude && !wanted.unit.isPrelude) {
         emitBetween("OVERRIDES", own, wanted, emit);
       }
     }
@@ -105,7 +101,7 @@ function methodSet(type: Space): Map<string, Binding> {
   const methods = new Map<string, Binding>();
   const fields = new Set<string>();
   for (const { space } of ancestorsOf(type)) {
-    for (const [name, [binding]] of space.table.names) {
+    for (const [name, [binding]] of space.table.all()) {
       if (binding.kind === "field") fields.add(name);
       if (binding.kind === "method" && !methods.has(name) && !fields.has(name)) {
         methods.set(name, binding);
@@ -134,8 +130,6 @@ function isMember({ symbol, kind }: Binding): boolean {
 }
 
 export function emitBetween(kind: EdgeKind, from: Binding, to: Binding, emit: Emit): void {
-  const { file, facts } = from.unit;
-  const line = facts.symbols.line[from.symbol];
   const outcome = kind === "IMPLEMENTS" ? "inferred" : "exact";
-  emit({ kind, outcome, file, line, from: from.id, to: to.id, name: from.name, label: "" });
+  emit({ kind, outcome, line: AT_SOURCE, from: from.id, to: to.id, name: from.name, label: "" });
 }

@@ -10,7 +10,8 @@ import {
   unify,
 } from "./generics.ts";
 import { highest } from "./preference.ts";
-import type { Binding, Program } from "./program.ts";
+import type { Program } from "./program.ts";
+import type { Binding } from "./scopes.ts";
 import { arityOf, functionOf, isPreludeType, parametersOf, sameType } from "./signatures.ts";
 import {
   type Declared,

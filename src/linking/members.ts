@@ -4,7 +4,9 @@ import { ancestorsOf, asInstance, builtin, topType } from "./ancestors.ts";
 import { settle, valueOf } from "./evaluate.ts";
 import { appliesTo, findExtension, forwards, isOutOfReach } from "./extensions.ts";
 import { follow, inPrelude, inSpace, opened, reexportsOutside } from "./names.ts";
-import type { Binding, Scope, Space, Unit } from "./program.ts";
+import type { Unit } from "./program.ts";
+import type { Binding, Scope } from "./scopes.ts";
+import type { Space } from "./spaces.ts";
 import {
   concrete,
   declared,
@@ -49,10 +51,8 @@ export function memberOf(receiver: Value, name: string, role: number, scope: Sco
       if (/^\d+$/.test(name)) return target.items[Number(name)] ?? UNKNOWN;
       if (target.names?.includes(name)) return target.items[target.names.indexOf(name)];
       return memberOf(builtin(program, "tuple", [union(target.items)]), name, role, scope);
-    case "declared": {
-      const { members } = target.bindings[0];
-      return (members && findInType(members.asType, name, role, scope.unit)) ?? UNKNOWN;
-    }
+    case "declared":
+      return findInType(target.bindings[0].members.asType, name, role, scope.unit) ?? UNKNOWN;
     case "unbound":
       return program.outside("").asInstance;
     default:
@@ -98,7 +98,7 @@ function ofObject(
   }
   if (forwarded) return forwarded;
   const top = topType(program);
-  const common = top?.table.names.get(name)?.filter((binding) => binding.roles & role);
+  const common = top?.table.get(name)?.filter((binding) => binding.roles & role);
   if (common?.length) return declared(common, receiver);
   if (last.space.isOutside) return ofOutside(last, name, role);
   return ancestorsOf(last.space).some(({ space }) => space.isOutside) ? UNBOUND : MISSING;
@@ -144,12 +144,12 @@ export function findInType(
     if (separateInterfaces && isApart) continue;
     if (skipOwn && prependedTo(target.space).some((mixin) => mixin === space)) continue;
     for (const mixin of target.static ? NO_SPACES : prependedTo(space)) {
-      const found = mixin.table.names.get(name)?.filter(fits);
+      const found = mixin.table.get(name)?.filter(fits);
       if (found?.length) return follow(found, role, receiver);
     }
     // A mixin's own static methods stay with it.
     const keepsStatics = separateStatics && target.static && i > 0 && holder?.kind === "trait";
-    const bindings = table.names.get(name)?.filter((binding) =>
+    const bindings = table.get(name)?.filter((binding) =>
       fits(binding) &&
       !(keepsStatics && binding.kind === "method" && !(binding.flags & Flag.ForIncluders))
     );
@@ -159,11 +159,11 @@ export function findInType(
       else if (!functions) return follow(bindings, role, receiver);
     }
     if (functions || table.wildcards.length === 0) continue;
-    for (const { binding, value } of opened(table, asker.program)) {
+    for (const { binding, value } of opened(table)) {
       if (binding.flags & Flag.Prepended) continue;
       if (separateStatics && Boolean(binding.flags & Flag.Static) !== target.static) continue;
       const mixedIn = ancestorsOf(value.space)
-        .map(({ space }) => space.table.names.get(name)?.filter(({ roles }) => roles & role))
+        .map(({ space }) => space.table.get(name)?.filter(({ roles }) => roles & role))
         .find((found) => found?.length);
       if (mixedIn) return follow(mixedIn, role, receiver);
     }
@@ -171,9 +171,9 @@ export function findInType(
   return functions && declared(functions, receiver);
 }
 
-function prependedTo({ table, program }: Space): readonly Space[] {
+function prependedTo({ table }: Space): readonly Space[] {
   if (table.wildcards.length === 0) return NO_SPACES;
-  return opened(table, program).filter(({ binding }) => binding.flags & Flag.Prepended)
+  return opened(table).filter(({ binding }) => binding.flags & Flag.Prepended)
     .map(({ value }) => value.space).reverse();
 }
 
@@ -182,9 +182,9 @@ function mayBeCalled({ category, unit, expr, name }: Binding): boolean {
   if (category !== "value") return true;
   const type = concrete(valueOf(unit, expr, Role.Value));
   if (type.kind === "object" && type.space.kind !== "opaque") {
-    return type.space.table.names.has(Special.Call);
+    return type.space.table.get(Special.Call) !== undefined;
   }
-  return !unit.program.extensions.has(name);
+  return !unit.program.extensions.get(name);
 }
 
 /** Whether a member is offered by the type, or by its instances, as the target is. */

@@ -3,8 +3,13 @@ import { Flag, Op, Role, ScopeKind, Special, Visibility } from "../extraction/fa
 import { selfOf } from "./ancestors.ts";
 import { evaluate, valueOf } from "./evaluate.ts";
 import { environmentFor, substitute } from "./generics.ts";
+import { Conclusion } from "./inquiry.ts";
+import { Entry } from "./keys.ts";
 import { findInType } from "./members.ts";
-import type { Binding, Program, Scope, Space, Table, Unit } from "./program.ts";
+import { FINAL_ROUND } from "./placement.ts";
+import { type Program, specifiersIn, type Unit } from "./program.ts";
+import type { Binding, Scope } from "./scopes.ts";
+import type { Opened, Space, Table } from "./spaces.ts";
 import {
   declared,
   isFailure,
@@ -17,8 +22,6 @@ import {
 
 /** Whether the asker stands inside the table's scope, or reaches it as `x.name`. */
 type Access = "scope" | "member";
-
-type Opened = NonNullable<Table["opened"]>;
 
 export function lookUp(start: Scope, name: string, role: number): Value {
   const { implicitMembers, closedModules, lexicalFirst } = start.unit.program.family;
@@ -62,19 +65,23 @@ function lookUpLexically(start: Scope, name: string, role: number): Value {
 
 /** A variable hides what is further out even if nothing is known of its value. */
 function isLocalVariable({ own, unit }: Scope, name: string): boolean {
-  return own?.names.get(name)?.some(({ expr }) => unit.facts.exprs.op[expr] === Op.Local) ?? false;
+  return own?.get(name)?.some(({ expr }) => unit.facts.exprs.op[expr] === Op.Local) ?? false;
 }
 
 /** Most lookups end at the top of a file, so answers from there on are remembered. */
 function lookUpAtTop(scope: Scope, name: string, role: number): Value {
-  const remembered = (scope.found ??= [])[role] ??= new Map();
-  let value = remembered.get(name);
-  if (value) return value;
   const { unit } = scope;
-  const { program } = unit;
+  const { inquiry } = unit.program;
+  let remembered: Map<string, Value> | undefined;
+  if (!inquiry.isProvisional) {
+    if (scope.foundIn !== inquiry) [scope.found, scope.foundIn] = [[], inquiry];
+    remembered = scope.found[role] ??= new Map();
+  }
+  let value = remembered?.get(name);
+  if (value) return value;
   value = inScope(scope, name, role);
   if (!value || isFailure(value)) value = beyondFile(unit, name, role) ?? value ?? UNBOUND;
-  if (!program.provisional || isInformative(value)) remembered.set(name, value);
+  remembered?.set(name, value);
   return value;
 }
 
@@ -87,14 +94,14 @@ function beyondFile(unit: Unit, name: string, role: number): Value | undefined {
     const found = inSpace(space, name, role, unit);
     if (found) return found;
   }
-  const module = role & Role.Type ? program.finder.global?.(name, unit.path) : undefined;
+  const module = role & Role.Type ? program.finder.global(name, unit.path) : undefined;
   return module === undefined ? inPrelude(program, name, role) : moduleAt(program, module);
 }
 
 export function projectImports({ program, path }: Unit): Space[] {
-  return (program.finder.projectImports?.(path) ?? []).flatMap((name) =>
+  return program.finder.projectImports(path).flatMap((name) =>
     name.split(".").reduce<Space | undefined>(
-      (space, part) => space?.children?.get(part),
+      (space, part) => space?.findChild(part),
       program.global,
     ) ?? []
   );
@@ -154,17 +161,17 @@ export function inSpace(
       ? inWildcards(space.table, name, role, "member", asker, (seen ?? new Set()).add(space))
       : undefined);
   if (found || space.path === undefined) return found ?? named;
-  const path = program.finder.child?.(space.path, name);
+  const path = program.finder.child(space.path, name);
   return path === undefined ? named : moduleAt(program, path);
 }
 
 /** Whether a module also offers the names of something outside the repository. */
 export function reexportsOutside(space: Space): boolean {
-  return opened(space.table, space.program).some(({ value }) => value.space.isOutside);
+  return opened(space.table).some(({ value }) => value.space.isOutside);
 }
 
 function child(space: Space, name: string, role: number): Value | undefined {
-  return role & Role.Type ? space.children?.get(name)?.asType : undefined;
+  return role & Role.Type ? space.findChild(name)?.asType : undefined;
 }
 
 function inTable(
@@ -174,7 +181,7 @@ function inTable(
   access: Access,
   asker: Unit,
 ): Value | undefined {
-  const all = table.names.get(name);
+  const all = table.get(name);
   if (!all) return undefined;
   const fits = (binding: Binding) => binding.roles & role && isVisible(binding, access, asker);
   return follow(all.every(fits) ? all : all.filter(fits), role);
@@ -214,7 +221,7 @@ export function follow(
 export function isVisible(binding: Binding, access: Access, asker: Unit): boolean {
   if (binding.visibility === Visibility.Global && !binding.symbol) {
     const { finder } = asker.program;
-    return finder.projectOf?.(binding.unit.path) === finder.projectOf?.(asker.path);
+    return finder.projectOf(binding.unit.path) === finder.projectOf(asker.path);
   }
   if (binding.visibility === Visibility.Member) return access === "member";
   return binding.visibility !== Visibility.Included || includes(asker, binding.unit);
@@ -230,7 +237,7 @@ function inWildcards(
 ): Value | undefined {
   let outside: Value | undefined;
   const { copyingWildcards } = asker.program.family;
-  const wildcards = opened(table, asker.program);
+  const wildcards = opened(table);
   for (const { binding, value } of copyingWildcards ? latestFirst(wildcards) : wildcards) {
     if (copyingWildcards && !isCopied(value.space, name)) continue;
     if (seen.has(value.space) || !isVisible(binding, access, asker)) continue;
@@ -252,23 +259,29 @@ function usualFirst(first: Opened[number], second: Opened[number]): number {
   return (first.binding.flags & Flag.Inactive) - (second.binding.flags & Flag.Inactive);
 }
 
-function isCopied({ table: { names } }: Space, name: string): boolean {
-  return names.has(Special.Listed) ? names.has(Special.Listed + name) : !name.startsWith("_");
+function isCopied({ table }: Space, name: string): boolean {
+  return table.get(Special.Listed)
+    ? table.get(Special.Listed + name) !== undefined
+    : !name.startsWith("_");
 }
 
 /** A wildcard may be named through the ones before it, but not through itself or later ones. */
-export function opened(table: Table, program: Program): Opened {
-  if (table.opened) return table.opened;
-  const list: Opened = table.opened = [];
-  program.provisional++;
-  for (const binding of table.wildcards) {
-    for (const value of optionsOf(valueOf(binding.unit, binding.expr, Role.Type | Role.Value))) {
-      if (value.kind === "object") list.push({ binding, value });
-      else if (value.kind === "unbound") list.push({ binding, value: program.outside("").asType });
+export function opened(table: Table): Opened {
+  const { program, wildcards } = table;
+  if (wildcards.length === 0) return [];
+  const conclusion = table.opened[FINAL_ROUND - program.round] ??= new Conclusion();
+  const list: Opened = [];
+  return conclusion.known(program) ?? conclusion.reach(program, list, () => {
+    for (const binding of wildcards) {
+      for (const value of optionsOf(valueOf(binding.unit, binding.expr, Role.Type | Role.Value))) {
+        if (value.kind === "object") list.push({ binding, value });
+        else if (value.kind === "unbound") {
+          list.push({ binding, value: program.outside("").asType });
+        }
+      }
     }
-  }
-  program.provisional--;
-  return list.sort(usualFirst);
+    return list.sort(usualFirst);
+  });
 }
 
 export function inPrelude(program: Program, name: string, role: number): Value | undefined {
@@ -286,27 +299,34 @@ export function findModule(unit: Unit, specifier: string): Value {
 }
 
 function moduleAt(program: Program, path: string): Value {
-  const unit = program.units.get(path);
-  if (unit) return unit.scopes[0].space!.asType;
-  return (program.project.hasFile(path) ? program.outside(path) : program.directory(path)).asType;
+  const file = program.fileAt(path);
+  if (file !== undefined) return program.unit(file).scopes[0].space!.asType;
+  const isFile = program.files.numberOf(path) !== undefined;
+  return (isFile ? program.outside(path) : program.directory(path)).asType;
 }
 
 /** The files that a unit names as modules. */
 function importedUnits(unit: Unit): Unit[] {
-  const { program, strings, facts } = unit;
-  return unit.moduleExprs().flatMap((expr) =>
-    program.units.get(program.finder.find(strings[facts.exprs.a[expr]], unit.path) ?? "") ?? []
-  );
+  const { program } = unit;
+  const conclusion = unit.imported ??= new Conclusion();
+  return conclusion.known(program) ?? conclusion.reach(program, [], () => {
+    program.inquiry.keys.add(unit.key);
+    program.inquiry.name(Entry.Imports);
+    return specifiersIn(unit.facts).flatMap((specifier) =>
+      program.fileAt(program.finder.find(specifier, unit.path)) ?? []
+    ).map((file) => program.unit(file));
+  });
 }
 
 export function includes(unit: Unit, other: Unit): boolean {
   if (unit === other) return true;
-  if (!unit.program.family.includes) return false;
-  if (!unit.included) {
-    unit.included = new Set([unit]);
-    for (const reached of unit.included) {
-      for (const next of reached.imported ??= importedUnits(reached)) unit.included.add(next);
-    }
-  }
-  return unit.included.has(other);
+  const { program } = unit;
+  if (!program.family.includes) return false;
+  const conclusion = unit.included ??= new Conclusion();
+  const included = conclusion.known(program) ?? conclusion.reach(program, new Set(), () => {
+    const reached = new Set([unit]);
+    for (const one of reached) for (const next of importedUnits(one)) reached.add(next);
+    return reached;
+  });
+  return included.has(other);
 }

@@ -4,7 +4,8 @@ import { isStrict } from "./fit.ts";
 import { type Arguments, bestMatches, match, mayBeat } from "./matches.ts";
 import { includes } from "./names.ts";
 import { highest, preferred } from "./preference.ts";
-import type { Binding, Unit } from "./program.ts";
+import type { Unit } from "./program.ts";
+import type { Binding } from "./scopes.ts";
 import { bodiesOf, sameParameters, takes } from "./signatures.ts";
 import type { Declared } from "./values.ts";
 
@@ -43,7 +44,7 @@ export function chooseFunction(
   }
   let contenders: readonly Binding[] = [];
   // Even a lone method gives way to an extension method if the arguments do not suit it.
-  if (best.length > 1 || program.extensions.has(best[0].name)) {
+  if (best.length > 1 || program.extensions.get(best[0].name)) {
     const matches = best.map((binding) => match(binding, reached, argumentsFor(binding) ?? []));
     const winners = bestMatches(matches, program);
     mismatched ||= !winners[0].applies;
@@ -75,7 +76,8 @@ export function chooseFunction(
 /** What decides before the arguments do. */
 function precedence({ kind, flags, scope }: Binding, caller: Unit): number {
   if (kind === "macro") return flags & Flag.Inactive ? -1 : 1;
-  const isHidden = flags & Flag.Hidden && !scope.space?.scopes.some(({ unit }) => unit === caller);
+  const isHidden = flags & Flag.Hidden && scope.unit !== caller &&
+    !caller.scopes.some(({ space }) => space === scope.space);
   if (isHidden) return -2;
   // A type's own method comes before one that it has for an interface.
   return scope.kind === ScopeKind.Extension && scope.bases.length > 0 ? -1 : 0;

@@ -2,7 +2,8 @@
 import { Flag } from "../extraction/facts.ts";
 import { sharedDepth } from "../paths.ts";
 import { includes } from "./names.ts";
-import type { Binding, Unit } from "./program.ts";
+import type { Unit } from "./program.ts";
+import type { Binding } from "./scopes.ts";
 
 /** A file or folder that is named for a platform other than Linux. */
 export const OTHER_PLATFORM =
@@ -36,7 +37,7 @@ export function preferred(bindings: readonly Binding[], user: Unit): readonly Bi
 /** Whether the definition's file and the user's include one prototype of it. */
 function sharesDeclaration(binding: Binding, user: Unit): boolean {
   if (!user.program.family.includes) return false;
-  return binding.scope.space?.table.names.get(binding.name)?.some((other) =>
+  return binding.scope.space?.table.get(binding.name)?.some((other) =>
     other.flags & Flag.Declaration && includes(user, other.unit) &&
     includes(binding.unit, other.unit)
   ) ?? false;

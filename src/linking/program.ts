@@ -1,58 +1,124 @@
-/** The linker's view of the repository: files, their scopes, and the tables that names live in. */
+/** The linker's view of the repository. A file is read only when something leads to it. */
+import { draft, pack } from "../columns.ts";
 import type { Expr } from "../extraction/expressions.ts";
-import {
-  type Category,
-  categoryOf,
-  type Facts,
-  type Kind,
-  KINDS,
-  Op,
-  Role,
-} from "../extraction/facts.ts";
-import type { Family, ModuleFinder, Project } from "../languages/language.ts";
-import type { ObjectValue, Value } from "./values.ts";
+import { FACTS, type Facts, Op, readFacts, Role } from "../extraction/facts.ts";
+import { Lines } from "../extraction/lines.ts";
+import { appendModule } from "../extraction/symbols.ts";
+import type { Family, ModuleFinder } from "../languages/language.ts";
+import { type Conclusion, Inquiry, ROLE_BITS } from "./inquiry.ts";
+import { keyOf, mix } from "./keys.ts";
+import type { Layout } from "./layout.ts";
+import type { OfferIndex } from "./offers.ts";
+import { FINAL_ROUND } from "./placement.ts";
+import { type Binding, readScopes, type Scope } from "./scopes.ts";
+import { Space, Table } from "./spaces.ts";
+import type { Value } from "./values.ts";
+
+export const PRELUDE = -1;
+
+/** The files of a generation, numbered in the order of their paths. */
+export interface Files {
+  paths: readonly string[];
+  numberOf(path: string): number | undefined;
+  familyOf(file: number): Family | undefined;
+  /** The number of its module; its other symbols follow. */
+  firstSymbol(file: number): number;
+  /** Undefined if they are not at hand. */
+  factsOf(file: number): Facts | undefined;
+}
 
 /** The files of one family of languages. Nothing links across families. */
 export class Program {
-  readonly global: Space = new Space(this, "namespace", "");
-  /** Shared namespaces by the key that the family gives them. */
-  readonly directories = new Map<string, Space>([["", this.global]]);
+  readonly global: Space;
   /** Methods declared for any type that fits, by name. */
-  readonly extensions = new Map<string, Binding[]>();
-  /** Implementations of an interface for any type that fits. */
-  readonly blankets: Scope[] = [];
-  prelude!: Unit;
-  /** While above 0, tables are incomplete, so a name that is not found is not remembered as such. */
-  provisional = 0;
-  depth = 0;
-  #outside = new Map<string, Space>();
-  #finder: ModuleFinder | undefined;
+  readonly extensions: Table;
+  /** Its bodies are the implementations of an interface for any type that fits. */
+  readonly blankets: Table;
+  /** Interfaces that a type may implement without saying so, by a method that it would need. */
+  readonly contracts: Table;
+  readonly prelude: Unit;
+  readonly finder: Required<ModuleFinder>;
+  /** The files that were needed and not at hand. Once there is one, no result holds. */
+  readonly missing = new Set<number>();
+  inquiry: Inquiry = new Inquiry(0, 0, false);
+  /** Only the extensions that were placed in earlier rounds count. */
+  round: number = FINAL_ROUND;
+  #key: number;
+  #inquiries = 0;
+  #units = new Map<number, Unit>();
+  #spaces = { opaque: new Map<string, Space>(), namespace: new Map<string, Space>() };
 
   constructor(
     readonly family: Family,
-    readonly project: Project,
-    readonly units: ReadonlyMap<string, Unit>,
-  ) {}
+    readonly files: Files,
+    prelude: Facts,
+    readonly offers: OfferIndex,
+    layout: Layout,
+  ) {
+    this.#key = keyOf(family.name);
+    const tableFor = (purpose: string) => new Table(this, mix(this.#key, keyOf(purpose)));
+    this.extensions = tableFor("extensions");
+    this.blankets = tableFor("blankets");
+    this.contracts = tableFor("contracts");
+    this.global = this.#shared("namespace", "");
+    this.prelude = new Unit(this, "", this.#key, prelude, PRELUDE, -1);
+    this.finder = layout.finderFor(family, (path) => this.inquiry.keys.add(keyOf(path)));
+  }
 
-  get finder(): ModuleFinder {
-    return this.#finder ??= this.family.modules?.(this.project) ?? { find: () => undefined };
+  /** Starts an inquiry, and makes it the current one. */
+  begin(nesting: number, isProvisional: boolean): Inquiry {
+    const id = ++this.#inquiries * (ROLE_BITS + 1);
+    return this.inquiry = new Inquiry(id, nesting, isProvisional);
+  }
+
+  unit(file: number): Unit {
+    if (file === PRELUDE) return this.prelude;
+    let unit = this.#units.get(file);
+    if (!unit) {
+      const { files } = this;
+      const facts = files.factsOf(file);
+      if (!facts) this.missing.add(file);
+      const path = files.paths[file];
+      unit = new Unit(this, path, keyOf(path), facts ?? noFacts(), file, files.firstSymbol(file));
+      this.#units.set(file, unit);
+    }
+    return unit;
+  }
+
+  /** The number of the file at a path, if it is of this family. */
+  fileAt(path: string | undefined): number | undefined {
+    const file = this.files.numberOf(path ?? "");
+    return file !== undefined && this.files.familyOf(file) === this.family ? file : undefined;
   }
 
   /** Something outside the repository of which only the name is known. */
   outside(name: string): Space {
-    let space = this.#outside.get(name);
-    if (!space) this.#outside.set(name, space = new Space(this, "opaque", name));
+    return this.#shared("opaque", name);
+  }
+
+  /** A namespace by the key that the family gives it. */
+  directory(path: string): Space {
+    const space = this.#shared("namespace", path);
+    if (path) space.path = path;
     return space;
   }
 
-  directory(path: string): Space {
-    let space = this.directories.get(path);
+  #shared(kind: "opaque" | "namespace", name: string): Space {
+    let space = this.#spaces[kind].get(name);
     if (!space) {
-      this.directories.set(path, space = new Space(this, "namespace", path));
-      space.path = path;
+      space = new Space(this, kind, name, mix(mix(this.#key, kind.length), keyOf(name)));
+      this.#spaces[kind].set(name, space);
     }
     return space;
   }
+}
+
+/** Stands in for a file that is not at hand, so that the others that are needed can be found out. */
+function noFacts(): Facts {
+  const facts = draft(FACTS);
+  appendModule(facts, new Lines(""));
+  facts.strings.text = [""];
+  return readFacts(pack(FACTS, facts));
 }
 
 /** One file. */
@@ -60,30 +126,32 @@ export class Unit {
   readonly strings: readonly string[];
   readonly scopes: Scope[] = [];
   readonly bindings: Binding[] = [];
-  /** By expression: its value, and the role that it was found in. */
+  /** By expression: its value, and the inquiry and role that it was found in. */
   readonly values: (Value | undefined)[];
-  readonly valueRoles: Uint8Array;
+  readonly stamps: Uint32Array;
   #roles: Uint8Array | undefined;
   /** The files that it includes directly. */
-  imported: Unit[] | undefined;
+  imported: Conclusion<Unit[]> | undefined;
   /** The files that it includes, directly or not. */
-  included: Set<Unit> | undefined;
+  included: Conclusion<Set<Unit>> | undefined;
 
   /** `file` and `firstSymbol` number it in the snapshot; the prelude has -1 for both. */
   constructor(
     readonly program: Program,
     readonly path: string,
+    readonly key: number,
     readonly facts: Facts,
     readonly file: number,
     readonly firstSymbol: number,
   ) {
     this.strings = facts.strings.text.all;
     this.values = new Array(facts.exprs.op.length);
-    this.valueRoles = new Uint8Array(facts.exprs.op.length);
+    this.stamps = new Uint32Array(facts.exprs.op.length);
+    readScopes(this);
   }
 
   get isPrelude(): boolean {
-    return this.file < 0;
+    return this.file === PRELUDE;
   }
 
   /** By expression: `Role.Type` where it is used as a type or qualifier, else 0. */
@@ -117,130 +185,13 @@ export class Unit {
     const { op, b } = this.facts.exprs;
     return this.list(list).map((item) => op[item] === Op.Named ? this.strings[b[item]] : undefined);
   }
-
-  /** The expressions that name a module. */
-  moduleExprs(): Expr[] {
-    const { op } = this.facts.exprs;
-    const found = [];
-    for (let at = op.indexOf(Op.Module); at >= 0; at = op.indexOf(Op.Module, at + 1)) {
-      found.push(at);
-    }
-    return found;
-  }
 }
 
-export class Table {
-  readonly names = new Map<string, Binding[]>();
-  readonly wildcards: Binding[] = [];
-  /** What the wildcards stand for, as far as that has been worked out. */
-  opened: { binding: Binding; value: ObjectValue }[] | undefined;
-}
-
-export class Scope {
-  /** The names that only this scope sees. */
-  own: Table | undefined;
-  /** The module, namespace or type that it is a body of. */
-  space: Space | undefined;
-  readonly bindings: Binding[] = [];
-  readonly children: Scope[] = [];
-  readonly bases: { expr: Expr; line: number }[] = [];
-  found: Map<string, Value>[] | undefined;
-
-  constructor(
-    readonly unit: Unit,
-    readonly parent: Scope | undefined,
-    readonly kind: number,
-    readonly target: number,
-    readonly symbol: number,
-  ) {}
-}
-
-/** Something with members. It may have bodies in several files. */
-export class Space {
-  readonly table: Table = new Table();
-  readonly scopes: Scope[] = [];
-  children: Map<string, Space> | undefined;
-  parent: Space | undefined;
-  /** The definition of a named type or nested module. */
-  binding: Binding | undefined;
-  /** Of a module that is a file or directory. */
-  path: string | undefined;
-  unit: Unit | undefined;
-  ancestors: ObjectValue[] | undefined;
-  readonly asType: ObjectValue;
-  readonly asInstance: ObjectValue;
-
-  constructor(
-    readonly program: Program,
-    readonly kind: "module" | "namespace" | "type" | "opaque",
-    readonly name: string,
-  ) {
-    this.asType = { kind: "object", space: this, args: [], static: true };
-    this.asInstance = { kind: "object", space: this, args: [], static: false };
+/** The modules that a file names. */
+export function specifiersIn({ exprs: { op, a }, strings }: Facts): string[] {
+  const found = [];
+  for (let at = op.indexOf(Op.Module); at >= 0; at = op.indexOf(Op.Module, at + 1)) {
+    found.push(strings.text.all[a[at]]);
   }
-
-  get isOutside(): boolean {
-    return this.kind === "opaque" || this.unit?.isPrelude === true;
-  }
-
-  get typeParameters(): readonly string[] {
-    return this.binding?.typeParameters ?? [];
-  }
-
-  child(name: string): Space {
-    let child = (this.children ??= new Map()).get(name);
-    if (!child) {
-      this.children.set(name, child = new Space(this.program, "namespace", name));
-      child.parent = this;
-    }
-    return child;
-  }
-}
-
-/** A name in a scope: a definition if `symbol` is set, and otherwise an alias for `expr`. */
-export class Binding {
-  readonly name: string;
-  readonly symbol: number;
-  readonly expr: Expr;
-  readonly roles: number;
-  readonly visibility: number;
-  readonly flags: number;
-  readonly kind: Kind;
-  readonly category: Category;
-  readonly scope: Scope;
-  parameters: readonly Value[] | undefined;
-  /** The members that a function was given by assignment. */
-  members: Space | undefined;
-  isSettling = false;
-  #typeParameters: string[] | undefined;
-
-  constructor(readonly unit: Unit, row: number) {
-    const { bindings, symbols } = unit.facts;
-    this.name = unit.strings[bindings.name[row]];
-    this.symbol = bindings.symbol[row];
-    this.expr = this.symbol ? symbols.type[this.symbol] : bindings.expr[row];
-    this.roles = bindings.roles[row];
-    this.visibility = bindings.visibility[row];
-    this.flags = bindings.flags[row];
-    this.kind = KINDS[symbols.kind[this.symbol]];
-    this.category = categoryOf(this.kind);
-    this.scope = unit.scopes[bindings.scope[row]];
-  }
-
-  /** Its number in the snapshot. */
-  get id(): number {
-    return this.unit.firstSymbol + this.symbol;
-  }
-
-  /** The body of a type. */
-  get body(): Scope | undefined {
-    const scope = this.unit.facts.symbols.scope[this.symbol];
-    return scope ? this.unit.scopes[scope] : undefined;
-  }
-
-  get typeParameters(): readonly string[] {
-    const { unit } = this;
-    return this.#typeParameters ??= unit.list(unit.facts.symbols.typeParameters[this.symbol])
-      .map((variable) => unit.strings[unit.facts.exprs.a[variable]]);
-  }
+  return found;
 }

@@ -4,7 +4,8 @@ import { ancestorsOf } from "./ancestors.ts";
 import { settle } from "./evaluate.ts";
 import { environmentFor, parameterTypes, substitute } from "./generics.ts";
 import { callOperator } from "./members.ts";
-import type { Binding, Unit } from "./program.ts";
+import type { Unit } from "./program.ts";
+import type { Binding } from "./scopes.ts";
 import { concrete, declared, type FunctionValue, isFailure, type Value } from "./values.ts";
 
 /** With `loosely`, a type parameter equals any type, as it does between an override and its base. */
@@ -34,9 +35,13 @@ export function signatureOf({ unit, expr }: Binding): FunctionValue | undefined 
 export function parametersOf(binding: Binding): readonly Value[] {
   const signature = signatureOf(binding);
   if (!signature) return [];
-  return binding.unit.program.provisional
-    ? parameterTypes(signature)
-    : binding.parameters ??= parameterTypes(signature);
+  const { inquiry } = binding.unit.program;
+  if (inquiry.isProvisional) return parameterTypes(signature);
+  if (binding.parametersIn !== inquiry) {
+    binding.parameters = parameterTypes(signature);
+    binding.parametersIn = inquiry;
+  }
+  return binding.parameters;
 }
 
 export function arityOf(
@@ -97,7 +102,7 @@ export function functionOf(value: Value): FunctionValue | undefined {
   }
   if (target.space.binding?.kind !== "interface") return undefined;
   const members = ancestorsOf(target.space)
-    .flatMap(({ space }) => [...space.table.names.values()].flat());
+    .flatMap(({ space }) => [...space.table.all().values()].flat());
   const isUnimplemented = ({ name }: Binding) =>
     members.find((member) => member.name === name)!.flags & Flag.Abstract;
   const abstract = members

@@ -1,12 +1,13 @@
 /** Turns a file's calls, references and imports into edges. */
 import type { Expr } from "../extraction/expressions.ts";
 import { Flag, Op, Role, SiteKind } from "../extraction/facts.ts";
-import { type Edge, type EdgeKind, NO_TARGET, type Outcome, SUPER } from "../graph/edges.ts";
+import { type EdgeKind, type Emit, NO_TARGET, type Outcome, SUPER } from "../graph/edges.ts";
 import { type Callee, calleesOf, leavesRepository } from "./calls.ts";
-import { evaluate, narrow } from "./evaluate.ts";
+import { evaluate, narrow, withinStack } from "./evaluate.ts";
 import { includes } from "./names.ts";
 import { OTHER_PLATFORM, preferred } from "./preference.ts";
-import type { Binding, Unit } from "./program.ts";
+import type { Unit } from "./program.ts";
+import type { Binding } from "./scopes.ts";
 import { bodiesOf } from "./signatures.ts";
 import { concrete, type Declared, isFailure, isOpaque, optionsOf, type Value } from "./values.ts";
 
@@ -21,7 +22,7 @@ interface Lead {
   kind?: EdgeKind;
 }
 
-export function linkSites(unit: Unit, emit: (edge: Edge) => void): void {
+export function linkSites(unit: Unit, emit: Emit): void {
   const { sites } = unit.facts;
   // A file repeats its expressions, and each leads to the same place every time.
   const remembered: Lead[][] = new Array(unit.values.length);
@@ -36,7 +37,6 @@ export function linkSites(unit: Unit, emit: (edge: Edge) => void): void {
       emit({
         kind: kind ?? (isImport ? "IMPORTS" : isCall ? "CALLS" : "REFERENCES"),
         outcome,
-        file: unit.file,
         line: sites.line[site],
         from: unit.firstSymbol + sites.from[site],
         to,
@@ -45,18 +45,10 @@ export function linkSites(unit: Unit, emit: (edge: Edge) => void): void {
       });
     }
   }
-  linkDeclarations(unit, emit);
 }
 
-/** Types can be recursive in more ways than the depth limits foresee. That costs one site alone. */
 function guarded(leadsOf: (unit: Unit, expr: Expr) => Lead[], unit: Unit, expr: Expr): Lead[] {
-  try {
-    return leadsOf(unit, expr);
-  } catch (error) {
-    if (!(error instanceof RangeError)) throw error;
-    unit.program.depth = unit.program.provisional = 0;
-    return [unresolved("unknown", ".")];
-  }
+  return withinStack(unit, () => leadsOf(unit, expr)) ?? [unresolved("unknown", ".")];
 }
 
 function callLeads(unit: Unit, call: Expr): Lead[] {
@@ -142,7 +134,7 @@ function isDoubtful(target: Binding, caller: Unit): boolean {
   if (kind !== "function") return false;
   if (flags & Flag.Declaration) return true;
   if (!family.systemFunctions?.has(name) || scope.space !== unit.program.global) return false;
-  return isUnusual || !scope.space.table.names.get(name)?.some((one) => includes(caller, one.unit));
+  return isUnusual || !scope.space.table.get(name)?.some((one) => includes(caller, one.unit));
 }
 
 function referenceLeads(unit: Unit, expr: Expr): Lead[] {
@@ -168,8 +160,10 @@ function importLeads(unit: Unit, expr: Expr): Lead[] {
   const { program } = unit;
   if (op[expr] === Op.Module) {
     const path = program.finder.find(unit.strings[a[expr]], unit.path);
-    const file = program.units.get(path ?? "");
-    if (file) return [{ outcome: "exact", to: file.firstSymbol, label: "" }];
+    const file = program.fileAt(path);
+    if (file !== undefined) {
+      return [{ outcome: "exact", to: program.files.firstSymbol(file), label: "" }];
+    }
   }
   const value = evaluate(unit, expr, Role.Any);
   if (value.kind === "declared") return definitionLeads(unit, expr, value);
@@ -181,7 +175,7 @@ function importLeads(unit: Unit, expr: Expr): Lead[] {
   if (space.binding) return [leadTo(space.binding, "exact")];
   // A package that is one directory is known by its first file; a wider namespace has no one place.
   const isPackage = space.kind === "module" || space.parent?.path || space.path;
-  const first = isPackage ? space.scopes[0]?.unit : undefined;
+  const first = isPackage ? space.firstUnit : undefined;
   return first && first !== unit ? [{ outcome: "exact", to: first.firstSymbol, label: "" }] : [];
 }
 
@@ -196,19 +190,17 @@ function definitionLeads(unit: Unit, expr: Expr, value: Declared): Lead[] {
 }
 
 /** A prototype refers to its definition, because the two must change together. */
-function linkDeclarations(unit: Unit, emit: (edge: Edge) => void): void {
+export function linkDeclarations(unit: Unit, emit: Emit): void {
   for (const binding of unit.bindings) {
     if (!(binding.flags & Flag.Declaration) || binding.category !== "function") continue;
     const { scope, name } = binding;
-    const all = scope.space?.table.names.get(name) ?? scope.own?.names.get(name) ?? [];
+    const all = scope.space?.table.get(name) ?? scope.own?.get(name) ?? [];
     const [body] = preferred(bodiesOf(binding, all), unit);
     if (body === binding) continue;
     const line = unit.facts.symbols.line[binding.symbol];
-    const { file } = unit;
     emit({
       kind: "REFERENCES",
       outcome: "exact",
-      file,
       line,
       from: binding.id,
       to: body.id,

@@ -1,6 +1,8 @@
 /** What an expression can turn out to be. */
 import type { Expr } from "../extraction/expressions.ts";
-import type { Binding, Space, Unit } from "./program.ts";
+import type { Unit } from "./program.ts";
+import type { Binding } from "./scopes.ts";
+import type { Space } from "./spaces.ts";
 
 export type Value =
   | Failure

@@ -6,23 +6,35 @@ import {
   CallToolRequestSchema,
   type CallToolResult,
   ListToolsRequestSchema,
+  type ServerNotification,
+  type ServerRequest,
   type Tool,
 } from "@modelcontextprotocol/sdk/types.js";
+import type { RequestHandlerExtra } from "@modelcontextprotocol/sdk/shared/protocol.js";
+import { join } from "node:path";
 import process from "node:process";
 import { z } from "zod";
 import { asServiceError, ServiceError } from "../errors.ts";
+import type { Progress } from "../indexing/update.ts";
+import type { CallOptions } from "../operations/call.ts";
 import { OPERATIONS } from "../operations/mod.ts";
-import { type Operation, validate } from "../operations/operation.ts";
+import { type Operation, perform, validate } from "../operations/operation.ts";
 import type { Service } from "../operations/service.ts";
+import { lstat } from "../settings.ts";
 import { VERSION } from "../version.ts";
 
 const INSTRUCTIONS = "RepoGraph answers from the files as they are now, and needs no set-up. " +
   "Call explore with a name, question or error before you grep or open files.";
 
+/** About how much of an index's time is parsing. */
+const PARSING_SHARE = 0.75;
+
+type Extra = RequestHandlerExtra<ServerRequest, ServerNotification>;
+
 /** Serves until stdin closes and the calls under way have been answered. */
 export async function serveMcp(service: Service): Promise<void> {
-  const { tenant, tools: selection } = service.settings;
-  const call = service.call(tenant);
+  const { tenant, tools: selection, autoindex, workspace } = service.settings;
+  const background = service.call(tenant);
   const tools = selectTools(selection);
   const server = new Server({ name: "RepoGraph", version: VERSION }, {
     capabilities: { tools: {} },
@@ -30,7 +42,11 @@ export async function serveMcp(service: Service): Promise<void> {
   });
   const running = new Set<Promise<unknown>>();
 
-  async function runTool(name: string, args: unknown): Promise<CallToolResult> {
+  async function runTool(
+    name: string,
+    args: unknown,
+    options: CallOptions,
+  ): Promise<CallToolResult> {
     try {
       const operation = tools.find(({ tool }) => tool!.name === name);
       if (!operation) {
@@ -39,24 +55,60 @@ export async function serveMcp(service: Service): Promise<void> {
           `No tool "${name}" is offered. REPOGRAPH_MCP_TOOLS lists the tools to offer`,
         );
       }
-      return resultOf(operation, await operation.run(validate(operation, args), call));
+      const call = service.call(tenant, options);
+      const result = resultOf(operation, await perform(operation, validate(operation, args), call));
+      if (call.staleReason && result.structuredContent?.result) {
+        Object.assign(result.structuredContent, { stale: true, stale_reason: call.staleReason });
+        result.content.push({ type: "text", text: `STALE: ${call.staleReason}` });
+      }
+      return result;
     } catch (error) {
       return { isError: true, content: [{ type: "text", text: asServiceError(error).message }] };
     }
   }
 
   server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: tools.map(describe) }));
-  server.setRequestHandler(CallToolRequestSchema, ({ params }: CallToolRequest) => {
-    const result = runTool(params.name, params.arguments ?? {}).finally(() =>
-      running.delete(result)
-    );
-    running.add(result);
-    return result;
-  });
+  server.setRequestHandler(
+    CallToolRequestSchema,
+    ({ params }: CallToolRequest, { signal, sendNotification }: Extra) => {
+      const progressToken = params._meta?.progressToken;
+      const onProgress = progressToken === undefined
+        ? undefined
+        : inPercent((progress, message) =>
+          sendNotification({
+            method: "notifications/progress",
+            params: { progressToken, progress, total: 100, message },
+          }).catch(() => {})
+        );
+      const result = runTool(params.name, params.arguments ?? {}, { signal, onProgress }).finally(
+        () => running.delete(result),
+      );
+      running.add(result);
+      return result;
+    },
+  );
+  // A host may start the server anywhere, such as in a home folder, and never call it.
+  if (autoindex && lstat(join(workspace, ".git"))) {
+    server.oninitialized = () => background.read(undefined, () => {}).catch(() => {});
+  }
   const closed = new Promise((resolve) => process.stdin.once("end", resolve));
   await server.connect(new StdioServerTransport());
   await closed;
   await Promise.all(running);
+}
+
+/** Turns the stages of an update into a percentage that only rises, as the protocol asks. */
+function inPercent(send: (percent: number, message: string) => void): Progress {
+  let sent = -1;
+  return (stage, done, total) => {
+    if (stage === "done") return;
+    const share = done / total;
+    const percent = Math.floor(
+      100 *
+        (stage === "parsing" ? share * PARSING_SHARE : PARSING_SHARE + share * (1 - PARSING_SHARE)),
+    );
+    if (percent > sent) send(sent = percent, `${stage}: ${done} of ${total} files`);
+  };
 }
 
 /** `selection` lists tools and sets of tools, separated by commas. */

@@ -97,8 +97,9 @@ const enrichment = operation({
     return readOr(call, repo_path, unknown, ({ graph, root }) => {
       const number = findSymbol({ graph, root }, symbol, "id");
       if (number === undefined) return unknown;
-      const { id, file, risk, signature } = graph.symbol(number);
-      const service = graph.tables.files.service.all[file];
+      const { id, file, signature } = graph.symbol(number);
+      const risk = graph.riskOf(number);
+      const service = graph.services[file];
       return {
         symbol: id,
         service_name: service,
@@ -160,7 +161,7 @@ const serviceSymbols = operation({
       call,
       repo_path,
       limit,
-      ({ tables }, symbol) => tables.files.service.all[tables.symbols.file[symbol]] === service,
+      ({ tables, services }, symbol) => services[tables.symbols.file[symbol]] === service,
     ),
   }),
 });

@@ -1,7 +1,7 @@
 /** Operations on the index as a whole. */
 import { z } from "zod";
-import type { Snapshot } from "../graph/snapshot.ts";
 import { VERSION } from "../version.ts";
+import { NotIndexed } from "./call.ts";
 import { fields, onRepository, type Operation, operation } from "./operation.ts";
 import type { View } from "./service.ts";
 import { plural } from "./text.ts";
@@ -26,14 +26,13 @@ const index = operation({
   }),
   async run({ repo_path, force }, call) {
     const started = performance.now();
-    const { root, graph, parsedFiles } = await call.read(repo_path, (view) => view, force);
-    await call.remember(root);
+    const { root, graph, parsedFiles } = await call.index(repo_path, force);
     return {
       status: "ok",
       repo_path: root,
       files_indexed: graph.paths.length,
       files_parsed: parsedFiles,
-      triples_added: graph.symbolCount + edgeCount(graph),
+      triples_added: graph.symbolCount + graph.edgeCount,
       duration_ms: Math.round(performance.now() - started),
     };
   },
@@ -56,10 +55,18 @@ const status = operation({
   routes: ["GET /status"],
   tool: { name: "status" },
   command: { name: "status" },
-  input: onRepository({}),
-  run: async ({ repo_path }, call) =>
-    await call.rootOf(repo_path) === undefined ? UNINDEXED : await call.read(repo_path, describe),
+  input: onRepository({
+    stored: z.boolean().default(false).describe("Describe the index as it is, without an update"),
+  }),
+  async run({ repo_path, stored }, call) {
+    if (await call.rootOf(repo_path) === undefined) return UNINDEXED;
+    return await call.read(repo_path, describe, stored ? false : undefined).catch((error) => {
+      if (error instanceof NotIndexed) return UNINDEXED;
+      throw error;
+    });
+  },
   render(result) {
+    if (!result.indexed) return "Not indexed";
     const list = (title: string, files: readonly { path: string; reason: string }[]) =>
       files.length === 0 ? [] : [
         `${title}: ${files.length}`,
@@ -127,7 +134,7 @@ function describe({ root, checkout, graph, manifest, indexedAt }: View): Status 
     checkout: checkout ?? null,
     last_indexed: indexedAt,
     node_count: graph.symbolCount,
-    edge_count: edgeCount(graph),
+    edge_count: graph.edgeCount,
     file_count: graph.paths.length,
     languages: Object.fromEntries(languages),
     skipped: manifest.flatMap(({ path, skipped }) => skipped ? [{ path, reason: skipped }] : []),
@@ -135,11 +142,6 @@ function describe({ root, checkout, graph, manifest, indexedAt }: View): Status 
       reason ? [{ path: graph.paths[file], reason }] : []
     ),
   };
-}
-
-/** The edges that have a target. Those without one are grouped first. */
-function edgeCount({ tables: { incoming } }: Snapshot): number {
-  return incoming.rows.length - incoming.starts[1];
 }
 
 export const indexingOperations: Operation[] = [health, index, indexRepo, status, repoStatus];

@@ -55,7 +55,7 @@ const node = operation({
   input: onRepository({ symbol: fields.symbol }),
   run: ({ repo_path, symbol }, call) =>
     call.read(repo_path, ({ graph, root, sources, heading }) => {
-      const { number, file, docLine, endLine, doc, risk } = graph.symbol(
+      const { number, file, docLine, endLine, doc } = graph.symbol(
         requireSymbol({ graph, root }, symbol, "name"),
       );
       const lastShown = Math.min(endLine, docLine + MAX_SOURCE_LINES - 1);
@@ -69,7 +69,7 @@ const node = operation({
         checkout: heading,
         symbol: briefOf(graph, number),
         doc,
-        risk_level: risk,
+        risk_level: graph.riskOf(number),
         source: numbered(sources(file), docLine, lastShown),
         source_end_line: lastShown,
         later_members: hidden.map((one) => briefOf(graph, one)),

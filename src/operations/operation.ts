@@ -28,6 +28,19 @@ export function operation<Input extends z.ZodObject, Output>(
   return definition;
 }
 
+/** Runs an operation. An answer from a graph that is behind the disk says so. */
+export async function perform(
+  operation: Operation,
+  input: Record<string, unknown>,
+  call: Call,
+): Promise<unknown> {
+  const output = await operation.run(input, call);
+  const isRecord = typeof output === "object" && !Array.isArray(output);
+  return call.staleReason && isRecord
+    ? { ...output, stale: true, stale_reason: call.staleReason }
+    : output;
+}
+
 /** A command that is also a route and a tool of the same name. */
 export function everywhere(
   name: string,

@@ -1,142 +1,94 @@
-/** What operations run against: the store, the repositories in reach, and a caller's tenant. */
-import { basename } from "node:path";
-import { messageOf, ServiceError } from "../errors.ts";
-import { type Facts, readFacts } from "../extraction/facts.ts";
-import { type Indexed, type RefreshOptions, Repository } from "../indexing/repository.ts";
-import { ChangedMeanwhile, type Sources, sourcesOf } from "../indexing/sources.ts";
-import type { Progress } from "../indexing/update.ts";
-import { lstat, type Settings } from "../settings.ts";
-import { repairAdvice, Store } from "../store/store.ts";
-import { resolveRepository, type Role } from "./access.ts";
+/** What operations run against: the store, and the repositories that are open. */
+import { join } from "node:path";
+import { Archive } from "../indexing/archive.ts";
+import type { Lookout } from "../indexing/lookout.ts";
+import { Repository } from "../indexing/repository.ts";
+import type { Watcher } from "../indexing/watcher.ts";
+import { SCRATCH, type Settings } from "../settings.ts";
+import { Store } from "../store/store.ts";
+import type { Role } from "./access.ts";
+import { Call, type CallOptions } from "./call.ts";
 
-const TENANT = /^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$/;
+export type { Call, View } from "./call.ts";
+
 /** The graphs held in memory. One that has been dropped is loaded from the store again. */
-const MAX_OPEN_REPOSITORIES = 16;
-const MAX_ATTEMPTS = 4;
-
-/** A current graph, and the text that it describes. */
-export interface View extends Indexed {
-  sources: Sources;
-  factsOf(file: number): Promise<Facts>;
-  /** Names the checkout, for the first line of an answer. */
-  heading: string;
-}
+const MAX_OPEN = { repositories: 16, bytes: 512 * 1024 * 1024 } as const;
 
 export class Service {
   #store: Promise<Store> | undefined;
+  /** The least recently used comes first. */
   #repositories = new Map<string, Repository>();
+  #closing = new Set<Promise<unknown>>();
+  #watcher: Watcher | undefined;
 
   constructor(readonly settings: Settings, readonly role: Role) {}
 
-  call(tenant: string, onProgress?: Progress): Call {
-    if (!TENANT.test(tenant)) {
-      const rule = "letters, digits, _ . and -, starting with a letter or digit, at most 64";
-      throw new ServiceError(
-        "bad_request",
-        `${JSON.stringify(tenant.slice(0, 80))} is not a tenant name: use ${rule}`,
-      );
-    }
-    return new Call(this, tenant, onProgress);
+  call(tenant: string, options: CallOptions = {}): Call {
+    return new Call(this, tenant, options);
   }
 
-  store(): Promise<Store> {
-    this.#store ??= Store.open(this.settings.storeDirectory);
-    this.#store.catch(() => this.#store = undefined);
-    return this.#store;
+  /** Opens it anew if its file has been deleted or replaced. */
+  async store(): Promise<Store> {
+    const opening = this.#store ??= Store.open(this.settings.storeDirectory);
+    const store = await opening.catch((error) => {
+      if (this.#store === opening) this.#store = undefined;
+      throw error;
+    });
+    if (store.isInPlace) return store;
+    if (this.#store === opening) this.#track(this.#release(false));
+    return this.store();
   }
 
   async repository(tenant: string, root: string): Promise<Repository> {
     const store = await this.store();
     const key = `${tenant}\0${root}`;
+    const watches = this.role !== "command" && this.settings.autoindex;
     const repository = this.#repositories.get(key) ??
-      new Repository(root, store.graphOf(tenant, root), store.directory);
+      new Repository(
+        new Archive(store, tenant, root),
+        watches ? () => this.#lookout(root, store) : undefined,
+      );
     this.#repositories.delete(key);
     this.#repositories.set(key, repository);
-    if (this.#repositories.size > MAX_OPEN_REPOSITORIES) {
-      this.#repositories.delete(this.#repositories.keys().next().value!);
-    }
     return repository;
   }
 
+  /** Closes the least recently used repositories while too much is held. The last one stays. */
+  trim(): void {
+    const open = this.#repositories;
+    let bytes = open.values().reduce((sum, { size }) => sum + size, 0);
+    for (const [key, repository] of open) {
+      if (open.size === 1 || open.size <= MAX_OPEN.repositories && bytes <= MAX_OPEN.bytes) return;
+      bytes -= repository.size;
+      open.delete(key);
+      this.#track(repository.close(false));
+    }
+  }
+
+  /** Stores what has been indexed, and gives up what is still being indexed. */
   async close(): Promise<void> {
-    (await this.#store?.catch(() => undefined))?.close();
-  }
-}
-
-export class Call {
-  constructor(readonly service: Service, readonly tenant: string, readonly onProgress?: Progress) {}
-
-  /** The repository that was named, else the workspace, else the one that the tenant last indexed. */
-  async rootOf(named: string | null | undefined): Promise<string | undefined> {
-    const { settings, role } = this.service;
-    const path = named ?? (role === "http" ? await this.#lastIndexed() : settings.workspace);
-    return path === undefined ? undefined : resolveRepository(path, settings, role);
+    await this.#release(true);
   }
 
-  /** Brings the graph up to date and answers from it. */
-  async read<T>(
-    named: string | null | undefined,
-    answer: (view: View) => T | Promise<T>,
-    force = false,
-  ): Promise<T> {
-    const root = await this.rootOf(named);
-    if (root === undefined) {
-      throw new ServiceError(
-        "not_found",
-        "This tenant has no repository yet. Pass repo_path, or POST /index first",
-      );
-    }
-    const suspects: string[] = [];
-    for (;;) {
-      try {
-        return await answer(
-          await this.#view(root, suspects.length ? { suspects } : { force }),
-        );
-      } catch (error) {
-        if (!(error instanceof ChangedMeanwhile) || suspects.push(error.path) >= MAX_ATTEMPTS) {
-          throw error;
-        }
-      }
-    }
+  async #release(abandon: boolean): Promise<void> {
+    const [store, repositories] = [this.#store, [...this.#repositories.values()]];
+    this.#store = undefined;
+    this.#repositories.clear();
+    await Promise.all([...this.#closing, ...repositories.map((one) => one.close(abandon))]);
+    (await store?.catch(() => undefined))?.close();
   }
 
-  async remember(root: string): Promise<void> {
-    await (await this.service.store()).setLastIndexed(this.tenant, root);
+  #track(closing: Promise<unknown>): void {
+    this.#closing.add(closing);
+    closing.finally(() => this.#closing.delete(closing));
   }
 
-  /** One that has been deleted since is none. */
-  async #lastIndexed(): Promise<string | undefined> {
-    const root = await (await this.service.store()).lastIndexed(this.tenant);
-    return root !== undefined && lstat(root) ? root : undefined;
-  }
-
-  async #view(root: string, options: RefreshOptions): Promise<View> {
-    const repository = await this.service.repository(this.tenant, root);
-    const indexed = await repository.refresh({ ...options, onProgress: this.onProgress }).catch(
-      (cause) => {
-        if (cause instanceof ServiceError || cause instanceof ChangedMeanwhile) throw cause;
-        throw new ServiceError(
-          "failed",
-          `Cannot index ${root}: ${messageOf(cause)}${
-            repairAdvice(cause, repository.storeDirectory) ?? ""
-          }`,
-          { cause },
-        );
-      },
-    );
-    const store = await this.service.store();
-    if (await store.lastIndexed(this.tenant) === undefined) await this.remember(root);
-    const { graph, checkout } = indexed;
-    return {
-      ...indexed,
-      sources: sourcesOf(root, graph),
-      heading: [basename(root), checkout].filter(Boolean).join(" "),
-      factsOf: async (file) => {
-        const key = graph.tables.files.factsKey.all[file];
-        const bytes = (await repository.store.readFacts(key)).get(key);
-        if (!bytes) throw new ChangedMeanwhile(graph.paths[file]);
-        return readFacts(bytes);
-      },
-    };
+  async #lookout(root: string, { directory }: Store): Promise<Lookout> {
+    const [{ Lookout }, { Watcher }] = await Promise.all([
+      import("../indexing/lookout.ts"),
+      import("../indexing/watcher.ts"),
+    ]);
+    this.#watcher ??= new Watcher(join(directory, SCRATCH));
+    return new Lookout(root, directory, this.settings.sweepSeconds * 1000, this.#watcher);
   }
 }

@@ -211,11 +211,11 @@ export function focusOf(graph: Snapshot, stepId: string): number[] {
 }
 
 function namesOf(graph: Snapshot, symbols: number[], names: StepDefinition["names"]): string[] {
-  const { files, symbols: { file } } = graph.tables;
+  const { file } = graph.tables.symbols;
   const nameOf = (symbol: number) =>
     names === "symbols"
       ? graph.idOf(symbol)
-      : (names === "files" ? graph.paths : files.service.all)[file[symbol]];
+      : (names === "files" ? graph.paths : graph.services)[file[symbol]];
   return [...new Set(symbols.map(nameOf))].slice(0, MAX_NAMED);
 }
 

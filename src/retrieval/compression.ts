@@ -1,5 +1,5 @@
 /** Makes a working set fit a budget, by passes that each give up more than the one before. */
-import { RISKS } from "../graph/snapshot.ts";
+import { RISKS } from "../graph/risk.ts";
 import { type CountTokens, largestFitting } from "./tokens.ts";
 import { markdownOf, type Member, type Selection } from "./working_set.ts";
 

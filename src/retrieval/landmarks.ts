@@ -96,7 +96,7 @@ function survey(graph: Snapshot): Landmarks {
 /** Of modules, types and functions. */
 function usesIn(graph: Snapshot): Use[] {
   const fileOf = graph.tables.symbols.file;
-  const serviceOf = graph.tables.files.service.all;
+  const serviceOf = graph.services;
   const isExample = graph.paths.map((path) => EXAMPLE.test(path));
   const isProduct = (symbol: number) =>
     !isExample[fileOf[symbol]] && !graph.has(symbol, Flag.Test | Flag.Declaration);

@@ -86,7 +86,7 @@ function* testsOf(graph: Snapshot, symbol: number): Generator<number> {
 
 /** The definitions of its own file, then those of the service's other files. */
 function* serviceOf(graph: Snapshot, symbol: number): Generator<number> {
-  const services = graph.tables.files.service.all;
+  const services = graph.services;
   const own = graph.tables.symbols.file[symbol];
   yield* graph.symbolsIn(own).slice(1);
   for (const [file, service] of services.entries()) {

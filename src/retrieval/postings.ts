@@ -9,6 +9,9 @@ export interface InvertedIndex {
   postings: { document: Ints; frequency: Ints };
 }
 
+/** Larger than any term or document. */
+const NO_TERM = 2 ** 30;
+
 /** Calls `add` for each posting. It is run twice: once to count, and once to fill. */
 type Postings = (add: (term: number, document: number, frequency: number) => void) => void;
 
@@ -51,6 +54,52 @@ export function postingsOf(
   return {
     document: postings.document.subarray(start, end),
     frequency: postings.frequency.subarray(start, end),
+  };
+}
+
+/**
+ * One index of the documents of two. Each comes with its documents' new numbers, which keep their
+ * order, or -1 for those that are dropped.
+ */
+export function mergeIndexes(
+  first: InvertedIndex,
+  firstNumbers: Int32Array,
+  second: InvertedIndex,
+  secondNumbers: Int32Array,
+): InvertedIndex {
+  const [ours, theirs] = [first.postings, second.postings];
+  const hash = new Uint32Array(first.terms.hash.length + second.terms.hash.length);
+  const end = new Uint32Array(hash.length);
+  const document = new Uint32Array(ours.document.length + theirs.document.length);
+  const frequency = new Uint8Array(document.length);
+  let [terms, filled, i, j, row, otherRow] = [0, 0, 0, 0, 0, 0];
+  while (i < first.terms.hash.length || j < second.terms.hash.length) {
+    const ourTerm = i < first.terms.hash.length ? first.terms.hash[i] : NO_TERM;
+    const theirTerm = j < second.terms.hash.length ? second.terms.hash[j] : NO_TERM;
+    const ourEnd = ourTerm <= theirTerm ? first.terms.end[i++] : row;
+    const theirEnd = theirTerm <= ourTerm ? second.terms.end[j++] : otherRow;
+    const start = filled;
+    for (;; otherRow++) {
+      const next = otherRow < theirEnd ? secondNumbers[theirs.document[otherRow]] : NO_TERM;
+      if (next < 0) continue;
+      for (; row < ourEnd; row++) {
+        const number = firstNumbers[ours.document[row]];
+        if (number > next) break;
+        if (number < 0) continue;
+        document[filled] = number;
+        frequency[filled++] = ours.frequency[row];
+      }
+      if (next === NO_TERM) break;
+      document[filled] = next;
+      frequency[filled++] = theirs.frequency[otherRow];
+    }
+    if (filled === start) continue;
+    hash[terms] = Math.min(ourTerm, theirTerm);
+    end[terms++] = filled;
+  }
+  return {
+    terms: { hash: hash.subarray(0, terms), end: end.subarray(0, terms) },
+    postings: { document: document.subarray(0, filled), frequency: frequency.subarray(0, filled) },
   };
 }
 

@@ -51,7 +51,8 @@ export function membersOf(
   const fileSummaries = fileSummariesOf(graph, candidates, summaries, maxFileSummaries);
   const leading = tiersOf(candidates)[0]?.length;
   return candidates.map(({ symbol: number, isNamed }, i) => {
-    const { id, path, kind, line, signature, risk } = graph.symbol(number);
+    const { id, path, kind, line, signature } = graph.symbol(number);
+    const risk = graph.riskOf(number);
     const callees = hasDetail ? calleesOf(graph, number).slice(0, MAX_CALLS) : [];
     return {
       symbol: id,

@@ -5,12 +5,23 @@ import { grammarUrl, runtimeUrl } from "../../grammars/mod.ts";
 import { ServiceError } from "../errors.ts";
 import { GIT_VARIABLES } from "../indexing/git.ts";
 import { listenAddress, realPath, type Settings, urlHost } from "../settings.ts";
+import { gitFoldersOf, siblingStores } from "../worktrees.ts";
 
 /** The flags for a process that starts in `cwd`. */
 export function permissionFlags(settings: Settings, servesHttp: boolean, cwd: string): string[] {
   const { allowedRoots, workspace, storeDirectory } = settings;
   const code = [new URL("../../main.ts", import.meta.url), grammarUrl("c"), runtimeUrl()]
     .map((url) => dirname(fileURLToPath(url)));
+  // A new work tree takes over the facts that the others have. Deno KV cannot be opened for reading only.
+  const stores = [
+    storeDirectory,
+    ...[workspace, ...allowedRoots ?? []].flatMap(siblingStores).filter((path) =>
+      !path.includes(",")
+    ),
+  ];
+  const gitFolders = Object.values(gitFoldersOf(workspace) ?? {}).filter((path) =>
+    !path.includes(",")
+  );
   const list = (paths: string[]) =>
     withTargets(paths).map((path) => withoutComma(path, cwd)).join(",");
   return [
@@ -18,9 +29,13 @@ export function permissionFlags(settings: Settings, servesHttp: boolean, cwd: st
     // With no roots set, the HTTP server takes any git work tree, wherever it is.
     servesHttp && !allowedRoots
       ? "--allow-read"
-      : `--allow-read=${list([...code, workspace, storeDirectory, ...allowedRoots ?? []])}`,
-    `--allow-write=${list([storeDirectory])}`,
+      : `--allow-read=${
+        list([...code, workspace, ...gitFolders, ...stores, ...allowedRoots ?? []])
+      }`,
+    `--allow-write=${list(stores)}`,
     "--allow-run=git",
+    // Only a local file system is watched.
+    "--allow-sys=statfs",
     `--allow-env=REPOGRAPH_*,${GIT_VARIABLES}`,
     // Libraries look for variables of their own. They find them unset.
     "--ignore-env",

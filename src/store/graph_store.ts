@@ -1,119 +1,138 @@
 /**
- * One repository's derived data. A writer stores new blobs and then flips the head with a check, so
- * a reader sees one whole generation, and a killed writer leaves the old one and no lock.
+ * One repository's graph. A writer stores new blobs and then flips the head with a check, so a
+ * reader sees one whole generation, and a killed writer leaves the old one.
  */
-import { INDEX_FORMAT } from "./format.ts";
-import { Batch, commit, readAll } from "./segments.ts";
+import { crc32 } from "node:zlib";
+import { Batch, commit, readWhole } from "./segments.ts";
 
 /** A blob that no head names is another writer's work in progress, until it is this old. */
-const ABANDONED_AFTER_MS = 60 * 60 * 1000;
+const ABANDONED_AFTER_MS = 10 * 60 * 1000;
 
-export interface Head {
-  format: string;
-  /** Blob ids. */
-  snapshot: string;
-  manifest: string;
-  indexedAt: string;
+/** A layer's two blobs: what answers need, and what only updates do. */
+export interface StoredLayer<Blob = string> {
+  graph: Blob;
+  groundwork: Blob;
 }
 
-export interface Generation {
-  /** Undefined where nothing usable is stored. */
-  head: Head | undefined;
-  /** What `publish` checks. */
-  entry: Deno.KvEntryMaybe<Head>;
+/** A generation. Its blobs are ids; to publish, those that are new are bytes. */
+export interface Head<Blob = string> {
+  root: string;
+  indexedAt: string;
+  manifest: Blob;
+  /** The base, and then what has changed since, if anything has. */
+  layers: StoredLayer<Blob>[];
+  /** The bytes of facts that have been written since unused ones were last collected. */
+  growth: number;
+}
+
+export type HeadEntry = Deno.KvEntryMaybe<Head>;
+
+interface BlobRecord {
+  size: number;
+  checksum: number;
+  createdAt: number;
 }
 
 export class GraphStore {
   #kv: Deno.Kv;
   #prefix: Deno.KvKey;
+  #repository: string;
 
-  constructor(kv: Deno.Kv, prefix: Deno.KvKey) {
+  constructor(kv: Deno.Kv, prefix: Deno.KvKey, repository: string) {
     this.#kv = kv;
     this.#prefix = prefix;
+    this.#repository = repository;
   }
 
-  async generation(): Promise<Generation> {
+  /** Its value is null if there is none, or if it is damaged. */
+  async head(): Promise<HeadEntry> {
     const entry = await this.#kv.get<Head>(this.#key("head"));
-    return { head: entry.value?.format === INDEX_FORMAT ? entry.value : undefined, entry };
+    return (Array.isArray(entry.value?.layers) ? entry : { ...entry, value: null }) as HeadEntry;
   }
 
-  /** Undefined if a newer generation has replaced it meanwhile. */
-  async readBlob(id: string): Promise<Uint8Array | undefined> {
-    return (await readAll(this.#kv, this.#key("blob", id))).get(id);
+  /** Undefined if it is damaged, or if a newer generation has replaced it meanwhile. */
+  readBlob(id: string): Promise<Uint8Array | undefined> {
+    return readWhole(this.#kv, this.#key("blob", id));
   }
 
-  /**
-   * Makes a new generation current, unless another writer has replaced `base`. Without a snapshot,
-   * that of `base` stays. Returns the new head if it won.
-   */
-  async publish(
-    base: Generation,
-    parts: { manifest: Uint8Array; snapshot?: Uint8Array; indexedAt: string },
-  ): Promise<Head | undefined> {
-    const manifest = await this.#writeBlob(parts.manifest);
-    const snapshot = parts.snapshot ? await this.#writeBlob(parts.snapshot) : base.head!.snapshot;
-    const head = { format: INDEX_FORMAT, snapshot, manifest, indexedAt: parts.indexedAt };
-    const ok = await commit(this.#kv.atomic().check(base.entry).set(this.#key("head"), head));
-    const old = [base.entry.value?.manifest, base.entry.value?.snapshot];
-    const [winner, loser] = ok ? [[manifest, snapshot], old] : [old, [manifest, snapshot]];
-    await this.#collect((id, age) =>
-      !winner.includes(id) && (loser.includes(id) || ok && age > ABANDONED_AFTER_MS)
-    );
-    return ok ? head : undefined;
+  /** Makes a generation current, unless another writer has replaced `seen`. Returns it if it won. */
+  async publish(seen: HeadEntry, next: Head<string | Uint8Array>): Promise<Head | undefined> {
+    const written: string[] = [];
+    const idOf = (blob: string | Uint8Array) =>
+      typeof blob === "string" ? blob : this.#writeBlob(blob, written);
+    let garbage = written;
+    try {
+      const head: Head = { ...next, manifest: await idOf(next.manifest), layers: [] };
+      for (const { graph, groundwork } of next.layers) {
+        head.layers.push({ graph: await idOf(graph), groundwork: await idOf(groundwork) });
+      }
+      // A writer that was stopped for long may have had its blobs taken for abandoned.
+      const records = await Promise.all(written.map((id) => this.#kv.get(this.#key("blobs", id))));
+      if (records.some(({ value }) => !value)) return undefined;
+      const flip = this.#kv.atomic().check(seen, ...records).set(this.#key("head"), head);
+      if (!await commit(flip)) return undefined;
+      const live = blobsOf(head);
+      garbage = blobsOf(seen.value).filter((id) => !live.includes(id));
+      return head;
+    } finally {
+      await this.#collect(garbage);
+    }
   }
 
-  /** The stored facts with this key, or all of them. */
-  readFacts(key?: string): Promise<Map<string, Uint8Array>> {
-    return readAll(this.#kv, this.#key("facts", INDEX_FORMAT, ...key ? [key] : []));
+  /** Deletes the graph, unless a writer has replaced `seen`. */
+  async drop(seen: HeadEntry): Promise<void> {
+    if (await commit(this.#kv.atomic().check(seen).delete(this.#key("head")))) {
+      await this.#collect(blobsOf(seen.value));
+    }
   }
 
-  factsWriter(): {
-    put(key: string, bytes: Uint8Array): void;
-    remove(key: string, size: number): void;
-    flush(): Promise<void>;
-  } {
-    const batch = new Batch(this.#kv);
-    return {
-      put: (key, bytes) => batch.put(this.#key("facts", INDEX_FORMAT, key), bytes),
-      remove: (key, size) => batch.remove(this.#key("facts", INDEX_FORMAT, key), size),
-      flush: () => batch.flush(),
-    };
+  /** Deletes the blobs that no head names. No other writer may be at work. */
+  collectAbandoned(): Promise<void> {
+    return this.#collect([], 0);
   }
 
-  /** Deletes the facts of every format. */
-  async clearFacts(): Promise<void> {
-    const batch = new Batch(this.#kv);
-    for await (const { key } of this.#kv.list({ prefix: this.#key("facts") })) batch.delete(key);
-    await batch.flush();
-  }
-
-  async #writeBlob(bytes: Uint8Array): Promise<string> {
+  async #writeBlob(bytes: Uint8Array, written: string[]): Promise<string> {
     const id = crypto.randomUUID();
+    const record: BlobRecord = {
+      size: bytes.length,
+      checksum: crc32(bytes),
+      createdAt: Date.now(),
+    };
     // Listed first, so that it can be collected even if this writer is killed.
-    await commit(
-      this.#kv.atomic().set(this.#key("blobs", id), { size: bytes.length, createdAt: Date.now() }),
-    );
+    await commit(this.#kv.atomic().set(this.#key("blobs", id), record));
+    written.push(id);
     const batch = new Batch(this.#kv);
-    batch.put(this.#key("blob", id), bytes);
+    batch.put(this.#key("blob", id), bytes, record.checksum);
     await batch.flush();
     return id;
   }
 
-  async #collect(isGarbage: (id: string, ageMs: number) => boolean): Promise<void> {
+  async #collect(garbage: readonly string[], maxAgeMs = ABANDONED_AFTER_MS): Promise<void> {
+    const blobs = await Array.fromAsync(this.#kv.list<BlobRecord>({ prefix: this.#key("blobs") }));
+    const current = await this.head();
+    const live = blobsOf(current.value);
     const batch = new Batch(this.#kv);
-    const blobs = this.#kv.list<{ size: number; createdAt: number }>({
-      prefix: this.#key("blobs"),
-    });
-    for await (const { key, value } of blobs) {
+    for (const { key, value } of blobs) {
       const id = key.at(-1) as string;
-      if (!isGarbage(id, Date.now() - value.createdAt)) continue;
-      batch.remove(this.#key("blob", id), value.size);
+      if (live.includes(id)) continue;
+      if (!garbage.includes(id)) {
+        if (Date.now() - value.createdAt < maxAgeMs) continue;
+        // Its writer's flip checks this record, so either that or this fails.
+        if (!await commit(this.#kv.atomic().check(current).delete(key))) break;
+      }
+      batch.remove(this.#key("blob", id), value.size, value.checksum);
       batch.delete(key);
     }
     await batch.flush();
   }
 
-  #key(...parts: string[]): Deno.KvKey {
-    return [...this.#prefix, ...parts];
+  #key(table: string, ...parts: string[]): Deno.KvKey {
+    return [...this.#prefix, table, this.#repository, ...parts];
   }
+}
+
+function blobsOf(head: Head | null): string[] {
+  return head
+    ? [head.manifest, ...head.layers.flatMap(({ graph, groundwork }) => [graph, groundwork])]
+    : [];
 }

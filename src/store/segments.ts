@@ -1,5 +1,6 @@
 /** Byte strings of any size in Deno KV, whose values end at 64 KiB and commits at 800 KiB. */
 import { setTimeout as delay } from "node:timers/promises";
+import { crc32 } from "node:zlib";
 import { messageOf } from "../errors.ts";
 
 const SEGMENT_BYTES = 60_000;
@@ -10,12 +11,17 @@ const KEY_BYTES = 200;
 
 const LOCK_WAIT_MS = 30_000;
 
-/** Returns whether the operation's checks held. SQLite fails at once if another process is writing. */
+/** Returns whether the operation's checks held. */
 export async function commit(operation: Deno.AtomicOperation): Promise<boolean> {
+  return (await whenUnlocked(() => operation.commit())).ok;
+}
+
+/** SQLite fails at once if another process is writing. */
+export async function whenUnlocked<T>(attempt: () => Promise<T>): Promise<T> {
   const deadline = Date.now() + LOCK_WAIT_MS;
   for (;;) {
     try {
-      return (await operation.commit()).ok;
+      return await attempt();
     } catch (error) {
       if (!messageOf(error).includes("database is locked") || Date.now() > deadline) throw error;
       await delay(5 + Math.random() * 20);
@@ -36,17 +42,17 @@ export class Batch {
     this.#commit = kv.atomic();
   }
 
-  /** Stores `bytes` under `[...key, position, size]`. */
-  put(key: Deno.KvKey, bytes: Uint8Array): void {
+  /** Stores `bytes` under `[...key, size, checksum, position]`. */
+  put(key: Deno.KvKey, bytes: Uint8Array, checksum: number = crc32(bytes)): void {
     for (let at = 0; at < bytes.length; at += SEGMENT_BYTES) {
       const segment = bytes.subarray(at, at + SEGMENT_BYTES);
-      this.#reserve(segment.length).set([...key, at, bytes.length], segment);
+      this.#reserve(segment.length).set([...key, bytes.length, checksum, at], segment);
     }
   }
 
   /** Deletes what `put` stored. */
-  remove(key: Deno.KvKey, size: number): void {
-    for (let at = 0; at < size; at += SEGMENT_BYTES) this.delete([...key, at, size]);
+  remove(key: Deno.KvKey, size: number, checksum: number): void {
+    for (let at = 0; at < size; at += SEGMENT_BYTES) this.delete([...key, size, checksum, at]);
   }
 
   delete(key: Deno.KvKey): void {
@@ -76,19 +82,20 @@ export class Batch {
   }
 }
 
-/** The whole byte strings below a prefix, by the last part of their key. Incomplete ones are left out. */
-export async function readAll(kv: Deno.Kv, prefix: Deno.KvKey): Promise<Map<string, Uint8Array>> {
-  const whole = new Map<string, Uint8Array>();
+/** What `put` stored under a key. Undefined if a segment is missing or damaged. */
+export async function readWhole(kv: Deno.Kv, prefix: Deno.KvKey): Promise<Uint8Array | undefined> {
   let bytes = new Uint8Array();
-  let current = "";
-  let filled = 0;
-  for await (const { key, value } of kv.list<Uint8Array>({ prefix }, { batchSize: 200 })) {
-    const [name, at, size] = key.slice(-3) as [string, number, number];
-    if (at === 0) [bytes, current, filled] = [new Uint8Array(size), name, 0];
-    if (name !== current || at !== filled || size !== bytes.length) continue;
+  for await (const { key, value } of kv.list({ prefix }, { batchSize: 100 })) {
+    const [size, checksum, at] = key.slice(-3) as number[];
+    if (at === 0) bytes = new Uint8Array(size);
+    if (!(value instanceof Uint8Array) || at + value.length > bytes.length) continue;
     bytes.set(value, at);
-    filled += value.length;
-    if (filled === size) whole.set(name, bytes);
+    if (at + value.length === size && crc32(bytes) === checksum) return bytes;
   }
-  return whole;
+}
+
+export async function deleteAll(kv: Deno.Kv, selector: Deno.KvListSelector): Promise<void> {
+  const batch = new Batch(kv);
+  for await (const { key } of kv.list(selector)) batch.delete(key);
+  await batch.flush();
 }

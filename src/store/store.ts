@@ -1,44 +1,96 @@
-/** The Deno KV database. Every key gets its tenant here, and nowhere else. */
+/**
+ * The Deno KV database. Every key gets its tenant here, and nowhere else. All that it holds can be
+ * worked out again, so a damaged file is replaced.
+ */
 import { createHash } from "node:crypto";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf, ServiceError } from "../errors.ts";
-import { DATABASE } from "../settings.ts";
+import { DATABASE, lstat, SCRATCH } from "../settings.ts";
+import { FactsStore } from "./facts_store.ts";
+import { INDEX_FORMAT } from "./format.ts";
 import { GraphStore } from "./graph_store.ts";
-import { commit } from "./segments.ts";
+import { takeLock } from "./lock.ts";
+import { commit, deleteAll, whenUnlocked } from "./segments.ts";
 
 export class Store {
   #kv: Deno.Kv;
+  /** Which file was opened. Another may take its name. */
+  #inode: number | null | undefined;
+
+  #withRepository = new Set<string>();
 
   private constructor(kv: Deno.Kv, readonly directory: string) {
     this.#kv = kv;
+    this.#inode = lstat(join(directory, DATABASE))?.ino;
   }
 
   /** Creates the folder if need be. A folder that it creates ignores itself in git. */
   static async open(directory: string): Promise<Store> {
     try {
-      await Deno.mkdir(directory, { recursive: true });
-      if (Deno.readDirSync(directory).next().done) {
-        await Deno.writeTextFile(join(directory, ".gitignore"), "*\n");
+      Deno.mkdirSync(directory, { recursive: true });
+      const ignoreFile = join(directory, ".gitignore");
+      const entries = [...Deno.readDirSync(directory)];
+      if (entries.length === 0 || entries.length === 1 && lstat(ignoreFile)?.size === 0) {
+        Deno.writeTextFileSync(ignoreFile, "*\n");
       }
-      return new Store(
-        await Deno.openKv(join(directory, DATABASE)),
-        await Deno.realPath(directory),
-      );
+      return await Store.openExisting(directory).catch((error) => {
+        if (!isDamage(error)) throw error;
+        removeDatabase(directory);
+        return Store.openExisting(directory);
+      });
     } catch (cause) {
-      const advice = repairAdvice(cause, directory) ??
-        ". Set REPOGRAPH_DB_PATH to a folder that can be written";
       throw new ServiceError(
         "failed",
-        `Cannot open the store in ${directory}: ${messageOf(cause)}${advice}`,
+        `Cannot open the store in ${directory}: ${
+          messageOf(cause)
+        }. Set REPOGRAPH_DB_PATH to a folder that can be written`,
         { cause },
       );
     }
   }
 
-  /** What is derived from the repository at `root`, and may be rebuilt at any time. */
+  /** Repairs nothing. */
+  static async openExisting(directory: string): Promise<Store> {
+    const kv = await whenUnlocked(() => Deno.openKv(join(directory, DATABASE)));
+    return new Store(kv, Deno.realPathSync(directory));
+  }
+
+  /** False once its file has been deleted or replaced. */
+  get isInPlace(): boolean {
+    return lstat(join(this.directory, DATABASE))?.ino === this.#inode;
+  }
+
+  /** Deletes a damaged database, so that the next to open the store starts a new one. */
+  discard(): void {
+    if (this.isInPlace) removeDatabase(this.directory);
+  }
+
   graphOf(tenant: string, root: string): GraphStore {
-    const repository = createHash("sha1").update(root).digest("hex").slice(0, 16);
-    return new GraphStore(this.#kv, keyOf(tenant, "graph", repository));
+    return new GraphStore(this.#kv, derivedKey(tenant), idOf(root));
+  }
+
+  async graphsOf(tenant: string): Promise<GraphStore[]> {
+    const heads = await Array.fromAsync(this.#kv.list({ prefix: derivedKey(tenant, "head") }));
+    return heads.map(({ key }) =>
+      new GraphStore(this.#kv, derivedKey(tenant), key.at(-1) as string)
+    );
+  }
+
+  factsOf(tenant: string): FactsStore {
+    return new FactsStore(this.#kv, derivedKey(tenant, "facts"));
+  }
+
+  /** Waits for whoever else is making the repository's first graph. */
+  lock(tenant: string, root: string, signal: AbortSignal): Promise<Disposable | undefined> {
+    return takeLock(join(this.directory, SCRATCH, `lock-${idOf(`${tenant}\0${root}`)}`), signal);
+  }
+
+  /** Deletes what other versions have derived. */
+  async clearOtherFormats(tenant: string): Promise<void> {
+    const prefix = keyOf(tenant, "graph");
+    await deleteAll(this.#kv, { prefix, end: derivedKey(tenant) });
+    await deleteAll(this.#kv, { prefix, start: [...prefix, `${INDEX_FORMAT}\0`] });
   }
 
   async lastIndexed(tenant: string): Promise<string | undefined> {
@@ -51,17 +103,40 @@ export class Store {
     }
   }
 
+  /** A tenant's first repository counts as indexed, however it came to be. That may fail unseen. */
+  async keepFirstIndexed(tenant: string, root: string): Promise<void> {
+    if (this.#withRepository.has(tenant)) return;
+    const key = keyOf(tenant, "last-indexed");
+    const first = this.#kv.atomic().check({ key, versionstamp: null }).set(key, root);
+    if (await this.lastIndexed(tenant) === undefined) await commit(first).catch(() => {});
+    this.#withRepository.add(tenant);
+  }
+
   close(): void {
     this.#kv.close();
   }
 }
 
-/** What to add to the message of an error that means a damaged database. */
-export function repairAdvice(error: unknown, directory: string): string | undefined {
-  if (!/is not a database|is malformed/.test(messageOf(error))) return undefined;
-  return `. Delete ${
-    join(directory, DATABASE)
-  } and the files beside it that start the same; the index is then rebuilt`;
+/** Whether an error, or its cause, means that the database's file cannot be read as one. */
+export function isDamage(error: unknown): boolean {
+  return /is not a database|is malformed|could not deserialize|Unable to deserialize/i.test(
+    messageOf(error),
+  ) ||
+    error instanceof Error && error.cause !== undefined && isDamage(error.cause);
+}
+
+function removeDatabase(directory: string): void {
+  for (const ending of ["-wal", "-shm", ""]) {
+    rmSync(join(directory, DATABASE + ending), { force: true });
+  }
+}
+
+function idOf(text: string): string {
+  return createHash("sha1").update(text).digest("hex").slice(0, 16);
+}
+
+function derivedKey(tenant: string, ...parts: string[]): Deno.KvKey {
+  return keyOf(tenant, "graph", INDEX_FORMAT, ...parts);
 }
 
 function keyOf(tenant: string, ...parts: string[]): Deno.KvKey {

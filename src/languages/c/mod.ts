@@ -9,6 +9,7 @@ const family: Family = {
   prelude: { grammar: "cpp", text: PRELUDE },
   modules: headers,
   sharedNamespace: () => "",
+  namespaces: true,
   implicitMembers: true,
   overloads: true,
   implicitConversions: true,

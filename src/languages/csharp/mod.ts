@@ -11,6 +11,7 @@ export const csharp: Language = {
     prelude: { grammar: "c_sharp", text: PRELUDE },
     modules: projects,
     sharedNamespace: () => "",
+    namespaces: true,
     implicitMembers: true,
     overloads: true,
     separateInterfaces: true,

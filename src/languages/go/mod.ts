@@ -12,6 +12,7 @@ export const go: Language = {
     prelude: { grammar: "go", text: PRELUDE },
     modules: goModules,
     sharedNamespace: (path) => packageKey(directoryOf(path)),
+    namespaces: true,
     structuralInterfaces: true,
     embedding: true,
   },

@@ -9,6 +9,7 @@ export const java: Language = {
     name: "java",
     prelude: { grammar: "java", text: PRELUDE },
     sharedNamespace: () => "",
+    namespaces: true,
     implicitMembers: true,
     overloads: true,
     phasedOverloads: true,

@@ -1,0 +1,154 @@
+/** One caller's way to the graphs of its tenant. */
+import { basename } from "node:path";
+import { messageOf, ServiceError } from "../errors.ts";
+import type { Facts } from "../extraction/facts.ts";
+import type { Indexed, RefreshOptions, Repository } from "../indexing/repository.ts";
+import { ChangedMeanwhile, type Sources, sourcesOf } from "../indexing/sources.ts";
+import type { Progress } from "../indexing/update.ts";
+import { lstat } from "../settings.ts";
+import { isDamage } from "../store/store.ts";
+import { resolveRepository } from "./access.ts";
+import type { Service } from "./service.ts";
+
+const TENANT = /^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$/;
+const MAX_ATTEMPTS = 6;
+
+/** A graph, and the text that it describes. */
+export interface View extends Indexed {
+  sources: Sources;
+  factsOf(file: number): Promise<Facts>;
+  /** Names the checkout, for the first line of an answer. */
+  heading: string;
+}
+
+export interface CallOptions {
+  onProgress?: Progress;
+  /** Ends the wait for a graph. The indexing goes on, for the next caller. */
+  signal?: AbortSignal;
+}
+
+export class NotIndexed extends ServiceError {
+  constructor(readonly root: string) {
+    super("not_found", `${root} has no index, and REPOGRAPH_AUTOINDEX is off. Index it first`);
+  }
+}
+
+export class Call {
+  /** Why an answer does not describe the disk, if it does not. */
+  staleReason: string | undefined;
+
+  constructor(readonly service: Service, readonly tenant: string, readonly options: CallOptions) {
+    if (!TENANT.test(tenant)) {
+      const rule = "letters, digits, _ . and -, starting with a letter or digit, at most 64";
+      throw new ServiceError(
+        "bad_request",
+        `${JSON.stringify(tenant.slice(0, 80))} is not a tenant name: use ${rule}`,
+      );
+    }
+  }
+
+  /** The repository that was named, else the workspace, else the one that the tenant last indexed. */
+  async rootOf(named: string | null | undefined): Promise<string | undefined> {
+    const { settings, role } = this.service;
+    const path = named ?? (role === "http" ? await this.#lastIndexed() : settings.workspace);
+    return path === undefined ? undefined : resolveRepository(path, settings, role);
+  }
+
+  /** Answers from the graph. Unless `update` is false, that is brought up to date first. */
+  read<T>(
+    named: string | null | undefined,
+    answer: (view: View) => T | Promise<T>,
+    update: boolean = this.service.settings.autoindex,
+  ): Promise<T> {
+    return this.#withRepository(
+      named,
+      async (repository, suspects) =>
+        answer(await this.#view(repository, update ? { suspects } : undefined)),
+    );
+  }
+
+  /** Brings the graph up to date and stores it. `force` parses every file again. */
+  index(named: string | null | undefined, force: boolean): Promise<View> {
+    return this.#withRepository(named, async (repository, suspects) => {
+      const view = await this.#view(repository, { force, suspects });
+      await repository.save();
+      await repository.archive.store.setLastIndexed(this.tenant, view.root);
+      return view;
+    });
+  }
+
+  /** Starts over if a file changes under `use`, or if the store turns out to be damaged. */
+  async #withRepository<T>(
+    named: string | null | undefined,
+    use: (repository: Repository, suspects: string[] | undefined) => Promise<T>,
+  ): Promise<T> {
+    const root = await this.rootOf(named);
+    if (root === undefined) {
+      throw new ServiceError(
+        "not_found",
+        "This tenant has no repository yet. Pass repo_path, or POST /index first",
+      );
+    }
+    let suspects: string[] | undefined;
+    for (let attempt = 1;; attempt++) {
+      const repository = await this.service.repository(this.tenant, root);
+      try {
+        return await use(repository, suspects);
+      } catch (error) {
+        if (attempt === MAX_ATTEMPTS) throw error;
+        if (error instanceof ChangedMeanwhile) (suspects ??= []).push(error.path);
+        else if (isDamage(error)) repository.archive.store.discard();
+        else throw error;
+      } finally {
+        this.service.trim();
+      }
+    }
+  }
+
+  /** One that has been deleted since is none. */
+  async #lastIndexed(): Promise<string | undefined> {
+    const store = await this.service.store();
+    const root = await store.lastIndexed(this.tenant).catch((error) => {
+      if (!isDamage(error)) throw error;
+      store.discard();
+    });
+    return root && lstat(root) ? root : undefined;
+  }
+
+  /** Without `refresh`, the graph as it is stored. */
+  async #view(repository: Repository, refresh: RefreshOptions | undefined): Promise<View> {
+    const { root, archive: { store } } = repository;
+    const { onProgress, signal } = this.options;
+    const work = refresh ? repository.refresh({ ...refresh, onProgress }) : repository.stored();
+    const indexed = await unlessAborted(work, signal).catch((cause) => {
+      if (cause instanceof ServiceError || cause instanceof ChangedMeanwhile) throw cause;
+      throw new ServiceError("failed", `Cannot index ${root}: ${messageOf(cause)}`, { cause });
+    });
+    if (!indexed) throw new NotIndexed(root);
+    await store.keepFirstIndexed(this.tenant, root);
+    const { graph, checkout, staleFiles, indexedAt } = indexed;
+    this.staleReason = staleFiles
+      ? `${
+        staleFiles === 1 ? "1 file has" : `${staleFiles} files have`
+      } changed since the index of ${indexedAt}`
+      : undefined;
+    return {
+      ...indexed,
+      sources: sourcesOf(root, graph, staleFiles > 0),
+      heading: [basename(root), checkout, this.staleReason && `STALE: ${this.staleReason}`].filter(
+        Boolean,
+      ).join(" "),
+      factsOf: (file) =>
+        repository.factsOf(graph.paths[file], graph.tables.files.factsKey.all[file]),
+    };
+  }
+}
+
+function unlessAborted<T>(work: Promise<T>, signal: AbortSignal | undefined): Promise<T> {
+  if (!signal) return work;
+  return new Promise((resolve, reject) => {
+    work.then(resolve, reject);
+    if (signal.aborted) reject(signal.reason);
+    signal.addEventListener("abort", () => reject(signal.reason));
+  });
+}

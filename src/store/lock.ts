@@ -1,0 +1,44 @@
+/**
+ * Lets processes take turns at a first index, so that the later ones find it done. Nothing depends
+ * on the lock for being right, and the system releases it when its holder dies.
+ */
+import { dirname } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
+import { lstat } from "../settings.ts";
+
+const POLL_MS = 25;
+const HEARTBEAT_MS = 1000;
+/** A holder that has shown no life for this long is stopped, and is no longer waited for. */
+const PATIENCE_MS = 15_000;
+
+/** Undefined where the lock cannot be had. */
+export async function takeLock(path: string, signal: AbortSignal): Promise<Disposable | undefined> {
+  let file: Deno.FsFile | undefined;
+  try {
+    if (lstat(path)?.isSymlink) return undefined;
+    Deno.mkdirSync(dirname(path), { recursive: true });
+    const opened = file = Deno.openSync(path, { create: true, write: true });
+    const started = Date.now();
+    while (!opened.tryLockSync(true)) {
+      const lastSign = Math.max(started, opened.statSync().mtime!.getTime());
+      if (Date.now() - lastSign > PATIENCE_MS) return undefined;
+      await delay(POLL_MS, undefined, { signal });
+    }
+    const heartbeat = setInterval(
+      () => opened.utime(new Date(), new Date()).catch(() => {}),
+      HEARTBEAT_MS,
+    );
+    file = undefined;
+    return {
+      [Symbol.dispose]() {
+        clearInterval(heartbeat);
+        opened.close();
+      },
+    };
+  } catch {
+    signal.throwIfAborted();
+    return undefined;
+  } finally {
+    file?.close();
+  }
+}
