@@ -1,4 +1,6 @@
 /** The command line and the HTTP server. `deno task repograph` starts this in the sandbox. */
 import { runCommandLine } from "./src/cli/program.ts";
+import { exitWithLauncher } from "./src/sandbox/orphans.ts";
 
+exitWithLauncher();
 Deno.exitCode = await runCommandLine(Deno.args);

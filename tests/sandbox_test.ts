@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { command, folder, LAUNCHER, server } from "./support/project.ts";
+import { CHECKOUT, command, environment, folder, LAUNCHER, server } from "./support/project.ts";
 
 Deno.test("the running server cannot write outside its store, or start a program but git", async () => {
   using project = folder({ "a.py": "def f(): pass\n" });
@@ -44,3 +44,37 @@ Deno.test("a default store that is a link is refused, and what it points to is l
   assert.match(stderr, /is a link/);
   assert.deepEqual([...Deno.readDirSync(project.beside("elsewhere"))], []);
 });
+
+for (const task of ["serve", "mcp"]) {
+  const starts = {
+    launcher: [...LAUNCHER, task],
+    "deno task": ["task", "--quiet", "--config", join(CHECKOUT, "deno.json"), task],
+  };
+  for (const [parent, args] of Object.entries(starts)) {
+    Deno.test(`${task} leaves no process behind when its ${parent} is killed outright`, async () => {
+      using project = folder({ "a.py": "def f(): pass\n" });
+      const child = new Deno.Command(Deno.execPath(), {
+        args,
+        cwd: project.root,
+        clearEnv: true,
+        env: environment({ REPOGRAPH_PORT: "0" }),
+        stdin: "piped",
+        stdout: "piped",
+        stderr: "piped",
+      }).spawn();
+      const input = child.stdin.getWriter();
+      await input.write(new TextEncoder().encode('{"jsonrpc":"2.0","id":1,"method":"ping"}\n'));
+      const [output, other] = task === "mcp"
+        ? [child.stdout, child.stderr]
+        : [child.stderr, child.stdout];
+      let text = "";
+      // The pipe ends only when every process that holds it has.
+      for await (const part of output.pipeThrough(new TextDecoderStream())) {
+        const wasUp = /listens on|"result"/.test(text);
+        if (/listens on|"result"/.test(text += part) && !wasUp) child.kill("SIGKILL");
+      }
+      assert.equal((await child.status).signal, "SIGKILL", text);
+      await Promise.all([input.close(), other.cancel()]);
+    });
+  }
+}

@@ -7,12 +7,14 @@ import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { asServiceError } from "../errors.ts";
 import { lstat, readSettings } from "../settings.ts";
+import { exitWithParent, LAUNCHER_PID } from "./orphans.ts";
 import { permissionFlags } from "./permissions.ts";
 
 const CONFIG = fileURLToPath(new URL("../../deno.json", import.meta.url));
 
 /** Runs `entry` with the command line's arguments, and exits as it does. */
 export async function launch(entry: URL, args: string[]): Promise<never> {
+  const parent = Deno.ppid;
   const { values, positionals: [command = "serve"] } = parseArgs({
     args,
     options: { repo: { type: "string" } },
@@ -38,8 +40,13 @@ export async function launch(entry: URL, args: string[]): Promise<never> {
     ],
     cwd,
     clearEnv: true,
-    env: { ...Object.fromEntries(env), REPOGRAPH_CALLER_DIRECTORY: caller },
+    env: {
+      ...Object.fromEntries(env),
+      REPOGRAPH_CALLER_DIRECTORY: caller,
+      [LAUNCHER_PID]: String(Deno.pid),
+    },
   }).spawn();
+  if (isTask && Deno.env.has("INIT_CWD")) exitWithParent(parent);
   for (
     const signal of Deno.build.os === "windows"
       ? ["SIGINT"] as const
