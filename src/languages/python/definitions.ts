@@ -3,7 +3,7 @@ import { type Expr, UNKNOWN } from "../../extraction/expressions.ts";
 import type { Definition, Extractor, Signature } from "../../extraction/extractor.ts";
 import { Flag, Special, Visibility } from "../../extraction/facts.ts";
 import type { Node } from "../../extraction/syntax.ts";
-import { CONFTEST } from "./modules.ts";
+import { CONFTEST } from "./specifiers.ts";
 import { elementOf, lastName, typeOf } from "./types.ts";
 
 const ENTRY_DECORATOR = /\.(route|get|post|put|patch|delete|websocket|command|group|task)$/;

@@ -1,9 +1,7 @@
 /** Finds Python modules without running anything: from the layout of packages. */
 import { directoriesAbove, directoryOf, joinPath, nameOf, sharedDepth } from "../../paths.ts";
 import type { ModuleFinder, Project } from "../language.ts";
-
-/** Followed by a number n: the n-th nearest `conftest.py`, where pytest looks for fixtures. */
-export const CONFTEST = ".conftest:";
+import { CONFTEST } from "./specifiers.ts";
 
 export function pythonModules(project: Project): ModuleFinder {
   const sources = project.paths.filter((path) => /\.py[iw]?$/.test(path));

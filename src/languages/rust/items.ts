@@ -8,7 +8,7 @@ import type { Rules } from "../language.ts";
 import { traitKey } from "./calls.ts";
 import { flagsOf, pathsOf } from "./configuration.ts";
 import { typeInMacro } from "./macros.ts";
-import { AT_PATH, DECLARED } from "./modules.ts";
+import { AT_PATH, DECLARED } from "./specifiers.ts";
 import { bindPattern } from "./patterns.ts";
 import { boundOuterGenerics, genericsOf, lastName, pathOf, typeOf } from "./types.ts";
 

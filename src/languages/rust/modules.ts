@@ -9,10 +9,7 @@ import {
   withoutExtension,
 } from "../../paths.ts";
 import type { ModuleFinder, Project } from "../language.ts";
-
-/** Specifier prefixes: `mod a;` inside inline modules, and one with a `#[path]` attribute. */
-export const DECLARED = "mod:";
-export const AT_PATH = "path:";
+import { AT_PATH, DECLARED } from "./specifiers.ts";
 
 const CRATE_ROOT = /(^|\/)((mod|lib|main|build)|(tests|examples|benches|bin)\/[^/]+)\.rs$/;
 
