@@ -260,7 +260,9 @@ export class Extractor {
 
   /** A use of `object.name`. */
   member(object: Expr, name: Node | undefined): Expr {
-    return name ? this.sites.refer(this.expr.member(object, name.text), name) : UNKNOWN;
+    if (!name) return UNKNOWN;
+    const { text } = name;
+    return this.sites.refer(this.expr.member(object, text), name, text);
   }
 
   /** A use of `qualifier::name`. */

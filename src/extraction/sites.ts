@@ -13,8 +13,8 @@ const DROPPED = 255;
 export class Sites {
   #x: Extractor;
   #table: Draft<typeof FACTS>["sites"];
-  /** By expression: the site of its latest use. */
-  #latest = new Map<Expr, number>();
+  /** By expression: the site of its latest use, or -1. */
+  #latest: number[] = [];
 
   constructor(x: Extractor) {
     this.#x = x;
@@ -31,7 +31,8 @@ export class Sites {
   }
 
   refer(expr: Expr, node: Node, name: string = node.text): Expr {
-    this.#latest.set(expr, this.add(SiteKind.Reference, expr, node, name));
+    while (this.#latest.length <= expr) this.#latest.push(-1);
+    this.#latest[expr] = this.add(SiteKind.Reference, expr, node, name);
     return expr;
   }
 
@@ -78,8 +79,9 @@ export class Sites {
 
   #take(expr: Expr): number {
     const head = this.#x.expr.head(expr);
-    const site = this.#latest.get(head) ?? -1;
-    if (site >= 0) this.#latest.set(head, -1);
+    if (head >= this.#latest.length) return -1;
+    const site = this.#latest[head];
+    this.#latest[head] = -1;
     return site;
   }
 }

@@ -29,8 +29,10 @@ const NAMESPACE = /(^|_)(NAMESPACE|NS)(_|$)/;
 const MARKER = /^Q_(OBJECT|GADGET)$|(^|_)(BEGIN|END)_([A-Z]+_)?(DECLS|EXTERN_C|EXPORT)/;
 /** How far a type or a macro's arguments are followed. It keeps the whole pass linear. */
 const MAX_LOOKAHEAD = 64;
+/** Digits and most punctuation come before it, which spares them a regular expression. */
+const CAPITAL_A = 65;
 
-const isWord = (text: string) => /^[A-Za-z_][\w$]*$/.test(text);
+const isWord = (text: string) => text.charCodeAt(0) >= CAPITAL_A && /^[A-Za-z_][\w$]*$/.test(text);
 const isName = (text: string) => isWord(text) && !KEYWORDS.has(text);
 const isPointer = (text: string) => text === "*" || text === "&" || text === "&&";
 const isString = (text: string) => text.length > 1 && text.endsWith('"');
@@ -45,12 +47,13 @@ export function repair(source: string): string {
     const text = tokens.texts[token];
     if (text === "template") inTemplateHead = !repairInstantiation(tokens, token);
     else if (text === ";" || text === "{") inTemplateHead = false;
+    else if (text === "*") repairMemberPointer(tokens, token);
+    else if (!isWord(text)) continue;
     else if (TAGS.has(text)) repairTypeArgument(tokens, token);
     else if (text === "va_arg") repairVaArg(tokens, token);
     else if (text === "operator") repairConversionOperator(tokens, token);
-    else if (text === "*") repairMemberPointer(tokens, token);
     else if (text === "unsigned") repairConversion(tokens, token);
-    else if (!isName(text)) continue;
+    else if (KEYWORDS.has(text)) continue;
     else if (isLoop(tokens, token)) tokens.terminate(tokens.endOfCall(token));
     else if (!MACRO.test(text)) repairWord(tokens, token);
     else if (!repairNamespace(tokens, token, namespaces)) {

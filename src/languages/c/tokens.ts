@@ -12,6 +12,20 @@ const TOKEN = new RegExp(
   "y",
 );
 const SPACE = 32;
+/** By ASCII code: whether it is a token by itself, whatever follows. Half of all tokens are. */
+const IS_WHOLE = Array.from(
+  { length: 128 },
+  (_, code) => "(){}[];,*=.+<>!|".includes(String.fromCharCode(code)),
+);
+
+function endOfToken(source: string, start: number): number {
+  const code = source.charCodeAt(start);
+  if (code < 128 && IS_WHOLE[code]) return start + 1;
+  // `test` with `lastIndex` makes no match objects, of which there would be one for every token.
+  TOKEN.lastIndex = start;
+  TOKEN.test(source);
+  return TOKEN.lastIndex;
+}
 
 /** A file's tokens without comments and directives. Erased tokens are skipped from then on. */
 export class Tokens {
@@ -30,12 +44,10 @@ export class Tokens {
   constructor(source: string) {
     this.#source = source;
     const open: number[] = [];
-    // `test` with `lastIndex` makes no match objects, of which there would be one for every token.
     for (let start = 0, end = 0; end < source.length;) {
-      for (start = end; source.charCodeAt(start) <= SPACE;) start++;
-      TOKEN.lastIndex = start;
-      if (!TOKEN.test(source)) break;
-      end = TOKEN.lastIndex;
+      for (start = end; start < source.length && source.charCodeAt(start) <= SPACE;) start++;
+      if (start === source.length) break;
+      end = endOfToken(source, start);
       if (source[start] === "#" || source[start] === "/" && end - start > 1) continue;
       const text = source.slice(start, end);
       const token = this.texts.push(text) - 1;
