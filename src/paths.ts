@@ -9,6 +9,11 @@ export function nameOf(path: string): string {
   return path.slice(path.lastIndexOf("/") + 1);
 }
 
+/** Whether a path is `place` or lies below it. */
+export function isWithin(path: string, place: string): boolean {
+  return !place || path === place || path[place.length] === "/" && path.startsWith(place);
+}
+
 export function withoutExtension(path: string): string {
   return path.replace(/(?<=[^/])\.[^./]*$/, "");
 }

@@ -81,11 +81,13 @@ function addCommand(program: Command, { command: spec, summary, input }: Operati
   const command = program.command(spec!.name).description(summary);
   for (const [name, schema] of Object.entries(input.shape)) {
     const help = schema.description ?? "";
-    if (name === spec!.argument) command.argument(`<${name}...>`, `${help}; - reads it from stdin`);
-    else if (baseType(schema) === "boolean") command.option(`--${name}`, help);
-    else if (name !== "repo_path") {
-      command.option(`--${name} <value>`, help, schema.safeParse(undefined).data);
-    }
+    const flag = `--${name.replaceAll("_", "-")}`;
+    const absent = schema.safeParse(undefined);
+    if (name === spec!.argument) {
+      const usage = absent.success ? `[${name}...]` : `<${name}...>`;
+      command.argument(usage, `${help}; - reads it from stdin`);
+    } else if (baseType(schema) === "boolean") command.option(flag, help);
+    else if (name !== "repo_path") command.option(`${flag} <value>`, help, absent.data);
   }
   return command;
 }
@@ -93,8 +95,12 @@ function addCommand(program: Command, { command: spec, summary, input }: Operati
 async function runOperation(operation: Operation, command: Command, call: Call): Promise<void> {
   const { argument } = operation.command!;
   const words = command.args.join(" ");
+  const flags = command.options.map((option) => [
+    option.name().replaceAll("-", "_"),
+    command.getOptionValue(option.attributeName()),
+  ]);
   const values = {
-    ...command.opts(),
+    ...Object.fromEntries(flags),
     ...argument && { [argument]: words === "-" ? await readInput() : words },
     repo_path: call.service.settings.workspace,
   };

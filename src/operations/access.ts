@@ -35,7 +35,7 @@ export function resolveRepository(path: string, settings: Settings, role: Role):
   return root;
 }
 
-function isInside(path: string, root: string): boolean {
+export function isInside(path: string, root: string): boolean {
   const way = relative(root, path);
   return way !== ".." && !way.startsWith(`..${sep}`) && !isAbsolute(way);
 }

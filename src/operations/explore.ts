@@ -1,21 +1,29 @@
-/** The source that answers a free question. */
+/** The answer to a free question. */
 import { z } from "zod";
-import { explore as exploreGraph } from "../retrieval/explore.ts";
+import { explore as answer } from "../explore/explore.ts";
 import { loadTokenCounter } from "../retrieval/tokens.ts";
-import { everywhere, fields, MAX_BUDGET, onRepository, operation } from "./operation.ts";
+import { everywhere, fields, onRepository, operation } from "./operation.ts";
 
 export const explore = operation({
   summary:
-    "Answer a name, question, bug report or stack trace with the source that matches, line-numbered",
+    'Answer with line-numbered source: a name gets its definition, "how does X work" or "how does A reach B" the call path, "who calls X" its callers, a quoted string its occurrences, a bug report or stack trace the code to edit',
   ...everywhere("explore", "query", ["default", "agent"]),
   input: onRepository({
     query: fields.query.regex(/\S/, "The query is empty").describe("What you are looking for"),
-    budget: z.int().min(1).max(MAX_BUDGET).default(4096).describe("The most tokens to return"),
+    budget: fields.budget(4096),
+    debug: z.boolean().default(false).describe("Add the shape and the parts of each hit's score"),
   }),
-  run: ({ repo_path, query, budget }, call) =>
+  run: ({ repo_path, query, budget, debug }, call) =>
     call.read(
       repo_path,
-      async (view) => exploreGraph(query, budget, { ...view, count: await loadTokenCounter() }),
+      async (view) =>
+        answer({ ...view, count: await loadTokenCounter() }, query, { maxTokens: budget, debug }),
     ),
-  render: ({ text }) => text,
+  render: ({ text, shape, debug }) =>
+    debug
+      ? [
+        `${text}\n\nshape: ${shape}`,
+        ...debug.hits.map(({ place, explanation }) => `${place}  ${explanation}`),
+      ].join("\n")
+      : text,
 });

@@ -1,4 +1,5 @@
 /** The table of operations. */
+import { browsingOperations } from "./browsing.ts";
 import { explore } from "./explore.ts";
 import { graphOperations } from "./graph.ts";
 import { impact } from "./impact.ts";
@@ -13,6 +14,7 @@ export const OPERATIONS: readonly Operation[] = [
   ...retrievalOperations,
   ...sharedRetrievalOperations,
   ...navigationOperations,
+  ...browsingOperations,
   impact,
   ...indexingOperations,
   ...graphOperations,

@@ -8,6 +8,7 @@ import {
   occurrencesOf,
   wordPattern,
 } from "../graph/occurrences.ts";
+import { hideKeys } from "../indexing/reading.ts";
 import { bytesAt } from "../indexing/sources.ts";
 import { decode } from "../indexing/text.ts";
 import { lstat } from "../settings.ts";
@@ -17,7 +18,7 @@ import { type Line, lineAt, type Listing, listing, renderLines, section } from "
 /** Skipped files that are not code, or are indexed under another path. */
 const HOLDS_NO_CODE = ["binary", "link", "not a regular file", "likely secret"];
 /** A larger skipped file is reported without a look inside. */
-const MAX_GLANCE_BYTES = 32 * 1024 * 1024;
+export const MAX_GLANCE_BYTES = 32 * 1024 * 1024;
 
 export type Unsearched = Listing<{ path: string; reason: string }>;
 
@@ -62,12 +63,21 @@ export async function elsewhere(
 }
 
 /** The skipped files that hold the name, and those that could not be looked into. */
-export function unsearchedFor({ root, manifest }: View, name: string, limit: number): Unsearched {
+export function unsearchedFor(view: View, name: string, limit: number): Unsearched {
+  return skippedFiles(view, (text) => text.includes(name) && wordPattern(name).test(text), limit);
+}
+
+/** The skipped files whose text passes a test, and those that could not be looked into. */
+export function skippedFiles(
+  { root, manifest }: Pick<View, "root" | "manifest">,
+  holds: (text: string) => boolean,
+  limit: number,
+): Unsearched {
   const mayHold = (path: string) => {
     const info = lstat(path);
     const bytes = info?.isFile && info.size <= MAX_GLANCE_BYTES ? bytesAt(path) : undefined;
     const text = bytes && decode(bytes);
-    return text === undefined || text.includes(name) && wordPattern(name).test(text);
+    return text === undefined || holds(hideKeys(text));
   };
   const all = manifest.filter(({ path, skipped }) =>
     skipped && !HOLDS_NO_CODE.includes(skipped) && mayHold(join(root, path))

@@ -65,6 +65,8 @@ export const fields = {
   ),
   query: z.string().max(MAX_QUERY_CHARS),
   name: z.string().max(MAX_NAME_CHARS),
+  budget: (fallback: number) =>
+    z.int().min(1).max(MAX_BUDGET).default(fallback).describe("The most tokens to return"),
   limit: (fallback: number) =>
     z.int().min(0).default(fallback).describe("The most entries to list"),
   depth: z.int().min(0).max(100).default(3).describe("How many calls away to look"),

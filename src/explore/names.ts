@@ -1,0 +1,62 @@
+/** Finds what a name in a question stands for. Unlike a command's argument, it may be ambiguous. */
+import { categoryOf, Flag } from "../extraction/facts.ts";
+import { isSure } from "../graph/edges.ts";
+import { withoutSuffix } from "../graph/ids.ts";
+import type { Snapshot } from "../graph/snapshot.ts";
+import { isAside, lengthOf } from "./symbols.ts";
+
+/** Among more namesakes than this, uses are not counted. */
+const MAX_WEIGHED = 40;
+
+/** The definitions of `name`, `Type.name`, `package::name` or an id, the likeliest first. */
+export function definitionsOf(graph: Snapshot, typed: string): number[] {
+  const qualifiers = partsOf(typed);
+  const name = qualifiers.pop()!;
+  const all =
+    [name, name.replace(/[?!]$/, "")].map((one) =>
+      graph.named(one).filter((symbol) => graph.kindOf(symbol) !== "module")
+    ).find(({ length }) => length) ?? [];
+  if (qualifiers.length === 0) return inOrder(graph, all);
+  const ownersOf = (symbol: number) => partsOf(graph.idOf(symbol)).slice(0, -1);
+  const found = [
+    (symbol: number) => typed.includes("~") && graph.idOf(symbol) === typed,
+    (symbol: number) => `.${ownersOf(symbol).join(".")}`.endsWith(`.${qualifiers.join(".")}`),
+    isInheritedBy(graph, qualifiers.at(-1)!),
+    // A package often offers what its inner modules define.
+    (symbol: number) => isSubsequence(qualifiers, ownersOf(symbol)),
+  ].values().map((keep) => all.filter(keep)).find(({ length }) => length);
+  return inOrder(graph, found ?? []);
+}
+
+export function partsOf(name: string): string[] {
+  return withoutSuffix(name).split(/::|\.|->|(?<=\w)#/);
+}
+
+function isInheritedBy(graph: Snapshot, type: string): (member: number) => boolean {
+  const bases = new Set(graph.named(type));
+  for (const one of bases) {
+    if (categoryOf(graph.kindOf(one)) !== "type") continue;
+    for (const edge of graph.edgesFrom(one)) {
+      if (isSure(edge) && /^(INHERITS|IMPLEMENTS)$/.test(edge.kind)) bases.add(edge.to);
+    }
+  }
+  const names = new Set([...bases].map((base) => graph.nameOf(base)));
+  return (member) => names.has(partsOf(graph.idOf(member)).at(-2)!);
+}
+
+function isSubsequence(wanted: readonly string[], parts: readonly string[]): boolean {
+  return parts.reduce((next, part) => next + +(part === wanted[next]), 0) === wanted.length;
+}
+
+/** The product's own come first, bodies before prototypes, types before values, then by use. */
+function inOrder(graph: Snapshot, symbols: readonly number[]): number[] {
+  if (symbols.length < 2) return [...symbols];
+  return symbols.map((symbol) => {
+    const kind = graph.kindOf(symbol);
+    const standing = 8 * +isAside(graph, symbol) + 4 * +graph.has(symbol, Flag.Declaration) +
+      2 * +(categoryOf(kind) === "value" || kind === "constructor") +
+      +graph.has(symbol, Flag.Inactive);
+    const uses = symbols.length > MAX_WEIGHED ? 0 : graph.edgesTo(symbol).length;
+    return { symbol, standing, weight: Math.log1p(uses) + Math.log(lengthOf(graph, symbol)) / 2 };
+  }).sort((a, b) => a.standing - b.standing || b.weight - a.weight).map(({ symbol }) => symbol);
+}

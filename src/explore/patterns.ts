@@ -1,0 +1,99 @@
+/** What a text search looks for. Every kind takes time in proportion to the text. */
+import { lastAtMost } from "../columns.ts";
+import { messageOf, ServiceError } from "../errors.ts";
+import type { Snapshot } from "../graph/snapshot.ts";
+import { termsOf, wordsOf } from "../retrieval/terms.ts";
+
+/** The time that a regular expression takes also grows with its compiled size. */
+const MAX_INSTRUCTIONS = 2000;
+/** Instructions times characters: about a second for one line, at worst. */
+const MAX_STEPS = 5e7;
+const WORD_PART = /[\p{L}\p{N}\p{M}_]+/gu;
+const WORD_CHARACTER = "[\\p{L}\\p{N}\\p{M}_]";
+
+export interface Pattern {
+  /** Words that stand whole in every match. */
+  words: string[];
+  /** False only if no line of the text matches. */
+  mayBeIn(text: string): boolean;
+  /** The offset of the first match in a line, or -1. */
+  indexIn(line: string): number;
+  /** A longer line would take too long. */
+  maxLineChars: number;
+}
+
+export function literalPattern(text: string, ignoreCase: boolean): Pattern {
+  // The first and the last word may be the end and the start of longer ones.
+  const inner = [...text.matchAll(WORD_PART)]
+    .filter(({ index, 0: run }) => index > 0 && index + run.length < text.length);
+  const words = ignoreCase ? [] : inner.flatMap(([run]) => wordsOf(run));
+  return plainPattern(new RegExp(RegExp.escape(text), ignoreCase ? "iu" : ""), words);
+}
+
+/** The text, but not as a part of longer words. */
+export function phrasePattern(text: string): Pattern {
+  const [before, after] = [`^${WORD_CHARACTER}`, `${WORD_CHARACTER}$`].map((edge) =>
+    new RegExp(edge, "u").test(text)
+  );
+  const source = `${before ? `(?<!${WORD_CHARACTER})` : ""}${RegExp.escape(text)}${
+    after ? `(?!${WORD_CHARACTER})` : ""
+  }`;
+  return {
+    ...plainPattern(new RegExp(source, "u"), wordsOf(text)),
+    mayBeIn: (all) => all.includes(text),
+  };
+}
+
+function plainPattern(expression: RegExp, words: string[]): Pattern {
+  return {
+    words,
+    mayBeIn: (text) => expression.test(text),
+    indexIn: (line) => line.search(expression),
+    maxLineChars: Infinity,
+  };
+}
+
+/** RE2's syntax, which has no backtracking. */
+export async function regexPattern(source: string, ignoreCase: boolean): Promise<Pattern> {
+  const { RE2JS } = await import("re2js");
+  let expression;
+  try {
+    expression = RE2JS.compile(source, ignoreCase ? RE2JS.CASE_INSENSITIVE : 0);
+  } catch (cause) {
+    throw new ServiceError(
+      "invalid_input",
+      `${messageOf(cause)}. The syntax is RE2's, without look-around or back-references`,
+      { cause },
+    );
+  }
+  const size = expression.programSize();
+  if (size > MAX_INSTRUCTIONS) {
+    throw new ServiceError(
+      "invalid_input",
+      `The pattern compiles to ${size} instructions, and the most is ${MAX_INSTRUCTIONS}. Use smaller repeat counts`,
+    );
+  }
+  return {
+    words: [],
+    mayBeIn: () => true,
+    indexIn(line) {
+      const matcher = expression.test(line) && expression.matcher(line);
+      return matcher && matcher.find() ? matcher.start() : -1;
+    },
+    maxLineChars: MAX_STEPS / size,
+  };
+}
+
+/** The files that may hold a match: those with a chunk that has all of its whole words. */
+export function candidateFiles(graph: Snapshot, { words }: Pattern): number[] {
+  if (words.length === 0) return [...graph.paths.keys()];
+  const { chunks, symbols } = graph.tables;
+  const [rarest, ...others] = [...new Set(words)]
+    .map((word) => graph.postingsOf(termsOf(word)[0]).document)
+    .sort((a, b) => a.length - b.length);
+  const shared = Array.from(rarest).filter((chunk) =>
+    others.every((other) => other[lastAtMost(other, chunk)] === chunk)
+  );
+  return [...new Set(shared.map((chunk) => symbols.file[chunks.symbol[chunk]]))]
+    .sort((a, b) => a - b);
+}

@@ -1,0 +1,74 @@
+/** Turns the paths that people type into paths of the repository. */
+import { relative, resolve, sep } from "node:path";
+import { ServiceError } from "../errors.ts";
+import { isInside } from "../operations/access.ts";
+import type { View } from "../operations/service.ts";
+import { isWithin, nameOf } from "../paths.ts";
+import { realPath } from "../settings.ts";
+import { isAside } from "./symbols.ts";
+
+const MAX_SUGGESTED = 5;
+const LINES = /(?::|#L)(\d{1,9})(?:-L?(\d{1,9})|:\d{1,9})?$/;
+
+export interface Place {
+  path: string;
+  from?: number;
+  to?: number;
+}
+
+/** Splits `a.py:3-9`, `a.py#L3-L9`, and `a.py:3:14` with its column. */
+export function splitPlace(text: string): Place {
+  const found = LINES.exec(text);
+  if (!found) return { path: text };
+  const [, from, to] = found;
+  return { path: text.slice(0, found.index), from: +from, to: to ? +to : undefined };
+}
+
+/** A file or folder of the repository, with links resolved. Throws if it is neither. */
+export function requirePath({ root, manifest }: View, typed: string): string {
+  const named = resolve(root, typed);
+  const real = realPath(named) ?? named;
+  if (!isInside(real, root)) {
+    throw new ServiceError("forbidden", `${typed} leads outside the repository ${root}`);
+  }
+  const place = relative(root, real).replaceAll(sep, "/");
+  if (!place || manifest.some(({ path }) => isWithin(path, place))) return place;
+  const namesakes = manifest.filter(({ path }) => nameOf(path) === nameOf(place))
+    .slice(0, MAX_SUGGESTED).map(({ path }) => path);
+  const hint = namesakes.length ? `. Files of that name: ${namesakes.join(", ")}` : "";
+  throw new ServiceError(
+    "not_found",
+    `${typed} is no part of the repository: it does not exist, or it is ignored${hint}`,
+  );
+}
+
+/** The files whose path ends so, or else the modules whose id does. The product's own come first. */
+export function filesNamed({ graph, root }: View, typed: string): number[] {
+  const path = localPath(root, typed);
+  const exact = graph.fileNumber(path);
+  if (exact !== undefined) return [exact];
+  if (!/[./]/.test(path)) return [];
+  const { files: { firstSymbol }, symbols } = graph.tables;
+  const ending = `/${path}`;
+  const files = [...graph.paths.keys()].filter((file) => graph.paths[file].endsWith(ending));
+  const modules = graph.named(path.split(".").at(-1)!).filter((symbol) =>
+    graph.kindOf(symbol) === "module" && `.${graph.idOf(symbol)}`.endsWith(`.${path}`)
+  );
+  return (files.length ? files : modules.map((symbol) => symbols.file[symbol]))
+    .sort((a, b) => +isAside(graph, firstSymbol[a]) - +isAside(graph, firstSymbol[b]));
+}
+
+/** The shortest folder whose path ends so. */
+export function folderNamed({ graph, root }: View, typed: string): string | undefined {
+  const part = `/${localPath(root, typed).replace(/\/$/, "")}/`;
+  return graph.paths.filter((path) => `/${path}`.includes(part))
+    .map((path) => path.slice(0, `/${path}`.indexOf(part) + part.length - 2))
+    .reduce<string | undefined>(
+      (a, b) => a === undefined || b.length < a.length ? b : a,
+      undefined,
+    );
+}
+
+function localPath(root: string, typed: string): string {
+  return typed.replace(`${root}${sep}`, "").replaceAll(sep, "/").replace(/^\.\//, "");
+}

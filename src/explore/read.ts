@@ -1,0 +1,95 @@
+/** Numbered lines of one file. */
+import { join } from "node:path";
+import { ServiceError } from "../errors.ts";
+import { Lines } from "../extraction/lines.ts";
+import { hideKeys } from "../indexing/reading.ts";
+import { bytesAt } from "../indexing/sources.ts";
+import { decode } from "../indexing/text.ts";
+import { MAX_GLANCE_BYTES } from "../operations/occurrences.ts";
+import type { View } from "../operations/service.ts";
+import { plural } from "../operations/text.ts";
+import { numbered } from "../retrieval/pack.ts";
+import { lstat } from "../settings.ts";
+import { type Place, requirePath, splitPlace } from "./places.ts";
+
+const MAX_LINE_CHARS = 2000;
+/** Why a file may be left out of the index and still be read. */
+const IS_READABLE = /^(minified|larger than)/;
+
+export interface Reading {
+  checkout: string;
+  file: string;
+  start_line: number;
+  end_line: number;
+  total_lines: number;
+  source: string;
+  /** Lines that are shown only up to their 2,000th character. */
+  shortened_lines: number[];
+  /** What to read next, if the limit cut what was asked for. */
+  rest: string | null;
+}
+
+export function read(view: View, typed: string, limit: number): Reading {
+  const isWholeName = view.manifest.some(({ path }) => path === typed);
+  const place: Place = isWholeName ? { path: typed } : splitPlace(typed);
+  const file = requirePath(view, place.path);
+  const lines = linesOf(view, file);
+  const total = lines.source ? lines.count : 0;
+  const { from = 1, to = Infinity } = place;
+  if (from < 1 || to < from) {
+    throw new ServiceError("invalid_input", `${typed} is no range: give FROM-TO, counting from 1`);
+  }
+  if (from > lines.count) {
+    throw new ServiceError("not_found", `${file} has ${plural(total, "line")}, so no line ${from}`);
+  }
+  const wanted = Math.min(to, total);
+  const last = Math.min(wanted, from + limit - 1);
+  const shortened: number[] = [];
+  const source = Array.from({ length: last - from + 1 }, (_, i) => {
+    const [line, text] = [from + i, lines.text(from + i)];
+    if (text.length <= MAX_LINE_CHARS) return numbered(lines, line, line);
+    shortened.push(line);
+    return `${line} ${text.slice(0, MAX_LINE_CHARS).toWellFormed()}…`;
+  });
+  return {
+    checkout: view.heading,
+    file,
+    start_line: from,
+    end_line: last,
+    total_lines: total,
+    source: source.join("\n"),
+    shortened_lines: shortened,
+    rest: last < wanted ? `${file}:${last + 1}-${wanted}` : null,
+  };
+}
+
+function linesOf({ graph, sources, manifest, root }: View, file: string): Lines {
+  const number = graph.fileNumber(file);
+  if (number !== undefined) return sources(number);
+  const entry = manifest.find(({ path }) => path === file);
+  if (!entry) throw new ServiceError("bad_request", `${file || root} is a folder. Use files`);
+  const refusal = (reason: string) =>
+    new ServiceError("forbidden", `Cannot show ${file}: ${reason}`);
+  if (!IS_READABLE.test(entry.skipped!)) throw refusal(entry.skipped!);
+  const path = join(root, file);
+  if ((lstat(path)?.size ?? 0) > MAX_GLANCE_BYTES) throw refusal("larger than 32 MiB");
+  const bytes = bytesAt(path);
+  if (!bytes) throw refusal("unreadable");
+  const text = decode(bytes);
+  if (text.includes("\0")) throw refusal("binary");
+  if (hideKeys(text) !== text) throw refusal("likely secret");
+  return new Lines(text);
+}
+
+export function renderReading(reading: Reading): string {
+  const { checkout, file, start_line, end_line, total_lines, source, shortened_lines, rest } =
+    reading;
+  return [
+    checkout,
+    total_lines ? `${file}:${start_line}-${end_line} of ${total_lines}` : `${file} is empty`,
+    source,
+    shortened_lines.length &&
+    `cut at ${MAX_LINE_CHARS} characters (grep shows any part): ${shortened_lines.join(", ")}`,
+    rest && `not shown: read ${rest}, or raise the limit`,
+  ].filter(Boolean).join("\n");
+}
