@@ -1,5 +1,5 @@
 /** The answer to a free question, in the shape and size that the question calls for. */
-import { basename } from "node:path";
+import { basename, sep } from "node:path";
 import { nearIds, withNearNames } from "../graph/lookup.ts";
 import { renderUnsearched, unsearchedFor } from "../operations/occurrences.ts";
 import { isWithin } from "../paths.ts";
@@ -14,7 +14,7 @@ import { mapOf } from "./map.ts";
 import { definitionsOf, partsOf } from "./names.ts";
 import { filesNamed, folderNamed, splitPlace } from "./places.ts";
 import { looksLikeCode, mentionsIn, type Question, readQuestion } from "./question.ts";
-import { listed } from "./symbols.ts";
+import { isAside, listed } from "./symbols.ts";
 import { callersDraft, isMessage, occurrencesDraft } from "./uses.ts";
 
 const MAX_FILES = 20;
@@ -43,7 +43,12 @@ export async function explore(
   { maxTokens, debug }: { maxTokens: number; debug: boolean },
 ): Promise<Exploration> {
   const { graph, sources } = context;
-  const question = readQuestion(query);
+  const local = query.replaceAll(`${context.root}${sep}`, "").trim();
+  // A file's path may hold spaces.
+  const isFile = graph.fileNumber(splitPlace(local).path) !== undefined;
+  const question: Question = isFile
+    ? { kind: "names", names: [local], isSure: true }
+    : readQuestion(local);
   const subject = subjectOf(context, question) || query;
   const ranking = rank(graph, sources, subject);
   const draft = await new Shaper(context, ranking, maxTokens).shape(question) ??
@@ -249,18 +254,23 @@ class Shaper {
     const named: number[][] = [];
     const unknown: Shaped[] = [];
     for (const { name, isCode } of mentions) {
-      if (!isCode && mentions.length > 1) continue;
+      // In "how does sympify read text", the sentence's subject is a plain word and yet a name.
+      const isSubject = subject.startsWith(`${name} `) && !isProject(context, name);
+      if (!isCode && !isSubject && mentions.length > 1) continue;
       const found = definitionsOf(graph, name);
-      if (found.length) named.push(found);
+      const isFree = found.length > 0 && graph.kindOf(found[0]) === "function" &&
+        !isAside(graph, found[0]);
+      if (found.length && (isCode || isFree || mentions.length === 1)) named.push(found);
       else if (isCode && !await this.#occurrences(partsOf(name).at(-1) || name)) {
         unknown.push(this.#missing(name));
       }
     }
     const notes = unknown.flatMap(({ lead }) => lead!);
     if (notes.length && named.length === 0) return { shape: "none", lead: notes };
-    // In "how does limit find one", the sentence's subject is a plain word and yet a name.
-    const [first = ""] = subject.split(" ");
-    const hinted = isProject(context, first) ? [] : definitionsOf(graph, first).slice(0, 1);
+    const hinted = mentions.filter(({ name, isCode }) =>
+      !isCode && /\p{Lu}/u.test(name) && !isProject(context, name)
+    )
+      .flatMap(({ name }) => definitionsOf(graph, name).slice(0, 1));
     const topic = { named, hinted, words: wordsOf(subject), hits };
     const draft = flowDraft(context, topic, this.maxTokens);
     return draft && { shape: "flow", ...draft, lead: [...notes, ...draft.lead!] };

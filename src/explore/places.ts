@@ -43,8 +43,8 @@ export function requirePath({ root, manifest }: View, typed: string): string {
 }
 
 /** The files whose path ends so, or else the modules whose id does. The product's own come first. */
-export function filesNamed({ graph, root }: View, typed: string): number[] {
-  const path = localPath(root, typed);
+export function filesNamed({ graph }: View, typed: string): number[] {
+  const path = localPath(typed);
   const exact = graph.fileNumber(path);
   if (exact !== undefined) return [exact];
   if (!/[./]/.test(path)) return [];
@@ -59,8 +59,8 @@ export function filesNamed({ graph, root }: View, typed: string): number[] {
 }
 
 /** The shortest folder whose path ends so. */
-export function folderNamed({ graph, root }: View, typed: string): string | undefined {
-  const part = `/${localPath(root, typed).replace(/\/$/, "")}/`;
+export function folderNamed({ graph }: View, typed: string): string | undefined {
+  const part = `/${localPath(typed).replace(/\/$/, "")}/`;
   return graph.paths.filter((path) => `/${path}`.includes(part))
     .map((path) => path.slice(0, `/${path}`.indexOf(part) + part.length - 2))
     .reduce<string | undefined>(
@@ -69,6 +69,6 @@ export function folderNamed({ graph, root }: View, typed: string): string | unde
     );
 }
 
-function localPath(root: string, typed: string): string {
-  return typed.replace(`${root}${sep}`, "").replaceAll(sep, "/").replace(/^\.\//, "");
+function localPath(typed: string): string {
+  return typed.replaceAll(sep, "/").replace(/^\.\//, "");
 }

@@ -3,6 +3,7 @@
  * the question, the way in to it from an entry point, and the branches that do its work.
  */
 import { Flag } from "../extraction/facts.ts";
+import { standsInFor } from "../graph/uses.ts";
 import type { Hit } from "../retrieval/rank.ts";
 import { termsOf, wordsOf } from "../retrieval/terms.ts";
 import { type Step, type Steps, TRUST } from "./steps.ts";
@@ -149,9 +150,13 @@ export class Tracer {
     let beam = [start];
     for (let depth = 0; depth < MAX_DEPTH && beam.length; depth++) {
       beam = beam.flatMap(({ symbols, steps }) => {
-        if (end === "from" && registers(symbols[0], steps)) return [];
+        if (end === "from" && this.#registers(symbols[0], steps)) return [];
         const onward = end === "to" ? this.steps.out(symbols.at(-1)!) : this.#callers(symbols[0]);
-        return onward.filter((step) => !symbols.includes(step[end]))
+        // An override that passes its call on is reached through that same method.
+        const isLoop = (step: Step) =>
+          symbols.includes(step[end]) ||
+          end === "to" && depth === 0 && standsInFor(this.steps.graph, step.from).includes(step.to);
+        return onward.filter((step) => !isLoop(step))
           .sort((a, b) => this.#relevanceOf(b[end]) - this.#relevanceOf(a[end])).slice(0, 2 * BEAM)
           .map((step) =>
             this.#chainOf(
@@ -248,7 +253,7 @@ export class Tracer {
     for (let n = 0; n < MAX_STEPS_UP && !graph.has(top, Flag.Entry); n++) {
       const { own, aside } = this.steps.usersOf(top);
       if (aside >= MIN_PUBLIC_USES && aside > own || steps.some(({ to }) => to === top)) return;
-      if (registers(top, steps)) return;
+      if (this.#registers(top, steps)) return;
       const isCalled = own > 0 || this.steps.into(top).length > 0;
       const callers = isCalled || n > 0 ? this.#callers(top) : this.steps.guessedInto(top);
       const below = new Set([top]);
@@ -282,6 +287,12 @@ export class Tracer {
     );
   }
 
+  /** Whether a function is there only for passing on a callback. How it is reached is another story. */
+  #registers(symbol: number, steps: readonly Step[]): boolean {
+    const step = steps.find(({ from }) => from === symbol);
+    return step?.kind === "reference" && this.#relevanceOf(symbol) <= this.#relevanceOf(step.to);
+  }
+
   #relevanceOf(symbol: number): number {
     return this.#relevance.get(symbol) ?? 0;
   }
@@ -294,9 +305,4 @@ export class Tracer {
     }
     return this.#termsByName.get(symbol)!;
   }
-}
-
-/** Whether a function is there only for passing on a callback. How it is reached is another story. */
-function registers(symbol: number, steps: readonly Step[]): boolean {
-  return steps.find(({ from }) => from === symbol)?.kind === "reference";
 }

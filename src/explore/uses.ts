@@ -59,13 +59,15 @@ export function callersDraft(context: Context, found: readonly number[]): Draft 
   };
 }
 
-/** Whether a string in the product's source starts with the text. */
+/** Whether a string, or a line of a long one, in the product's source starts with the text. */
 export function isMessage({ graph, sources }: Context, text: string): boolean {
   const { language, firstSymbol } = graph.tables.files;
   const files = candidateFiles(graph, phrasePattern(text))
     .filter((file) => language.all[file] && !isAside(graph, firstSymbol[file]));
   return files.length <= MAX_MESSAGE_FILES &&
-    files.some((file) => [...`"'\``].some((quote) => sources(file).source.includes(quote + text)));
+    files.some((file) =>
+      [...`"'\`\n`].some((quote) => sources(file).source.includes(quote + text))
+    );
 }
 
 /** Undefined if no line holds the text. */

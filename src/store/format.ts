@@ -2,4 +2,4 @@
  * Identifies the code that produces facts and snapshots. What another version wrote is rebuilt.
  * `deno task stamp` rewrites it, and a test fails while it is out of date.
  */
-export const INDEX_FORMAT = "38e8de3b397e";
+export const INDEX_FORMAT = "a7594898472c";

@@ -1,0 +1,202 @@
+import * as fc from "fast-check";
+import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
+import assert from "node:assert/strict";
+import { command, folder, inProcess } from "./support/project.ts";
+import { RELAY } from "./support/relay.ts";
+import { SHOP, SHOP_FILES } from "./support/shop.ts";
+
+const SHAPES = {
+  definition: [
+    "write_spool",
+    "write_spool()",
+    "`Router.forward`",
+    "Router::forward",
+    "relay.router.Router.forward",
+    "Where is the Router class defined?",
+    "find Parcel",
+    "which file defines by_priority",
+    "Server.serve, Parcel and write_spool",
+    "relay/router.py:14",
+    "parcel.py",
+    "relay.sinks",
+  ],
+  flow: [
+    "how does Router.forward work",
+    "How are parcels sent to their destination?",
+    "what happens when a connection is accepted",
+    "how does serve reach write_spool",
+    "serve -> write_spool",
+    "trace the path from rotate_logs to serve",
+  ],
+  callers: ["who calls forward", "callers of DiskSink.deliver", "where is by_priority used"],
+  occurrences: [
+    '"sent nothing"',
+    'where is "sent nothing" raised',
+    "ValueError: the peer sent nothing at all",
+    "RELAY_SPOOL_FD",
+  ],
+  map: ["overview", "how is this repo organized?", "what does this project do", "relay/"],
+  none: ["write_spoon", "how does forward_parcel work", "who calls write_spoon", '"qqq"'],
+  ranked: [
+    "parcel priority",
+    "how does Router.forward work\nIt drops the last parcel.",
+    "where is write_spool\n\nIt is missing from the wheel.",
+    "where clause drops a parcel",
+    "How is Router.forward so broken",
+    "How to forward a parcel twice",
+    'Raise "sent nothing" when the parcel is empty',
+    '"forward" is slower than "deliver"',
+    "Find and drop the heavy parcel",
+    "Trace parcels in the router",
+    "Fix Router.forward",
+  ],
+};
+
+Deno.test("explore takes the shape of the question", async (t) => {
+  using project = folder(RELAY);
+  await using api = inProcess(project.root);
+  const ask = (query) => api.ask("explore", { query });
+  const hopsOf = ({ path }) =>
+    path.map(({ symbol, via }) => `${via ?? "start"} ${symbol.split(".").slice(2).join(".")}`);
+
+  await t.step("by its wording, and never for a report or a task", async () => {
+    for (const [shape, queries] of Object.entries(SHAPES)) {
+      for (const query of queries) assert.equal((await ask(query)).shape, shape, query);
+    }
+  });
+  await t.step("a name gets the product's definition, and its namesakes in brief", async () => {
+    const { spans, text, files } = await ask("where is rotate_logs");
+    assert.deepEqual(spans, [{ file: "relay/sinks.py", start_line: 18, end_line: 19 }]);
+    assert.match(text, /1 more of that name:\n {2}tests\/test_router.py:8-9 rotate_logs$/);
+    assert.deepEqual(files, ["relay/sinks.py", "tests/test_router.py"]);
+    assert.equal((await ask("DiskSink.deliver")).spans[0].start_line, 10);
+    assert.equal((await ask("write_spool by_priority")).spans.length, 2);
+  });
+  await t.step("a long class or file gets its outline, and a line its definition", async () => {
+    for (const query of ["Parcel", "parcel.py"]) {
+      const { text } = await ask(query);
+      assert.match(text, /weigh_parcel 4; stamp0 7; .*stamp19 64/);
+      assert.doesNotMatch(text, /return 19/);
+    }
+    assert.deepEqual((await ask(`${project.root}/relay/router.py:14:9`)).spans, [
+      { file: "relay/router.py", start_line: 12, end_line: 15 },
+    ]);
+    assert.match((await ask("router.py:99")).text, /relay\/router.py has 15 lines/);
+  });
+  await t.step("a flow runs from its entry through overrides and callbacks", async () => {
+    for (const query of ["how does Router.forward work", "how is a parcel sent to a destination"]) {
+      const answer = await ask(query);
+      assert.deepEqual(hopsOf(answer).slice(0, 3), [
+        "start Server.serve",
+        "call Server.accept",
+        "call Router.forward",
+      ]);
+      assert.ok(hopsOf(answer).includes("override DiskSink.deliver"), answer.text);
+      assert.match(
+        answer.text,
+        /17 return self.router.forward\(raw\) → Router.forward relay\/router.py:12/,
+      );
+      assert.doesNotMatch(answer.text, /test_forward/);
+    }
+  });
+  await t.step("a path is searched for, with guesses marked, and its lack is said", async () => {
+    assert.deepEqual(hopsOf(await ask("how does accept reach write_spool")), [
+      "start Server.accept",
+      "call Router.forward",
+      "call Sink.deliver",
+      "override DiskSink.deliver",
+      "call write_spool",
+    ]);
+    const guessed = await ask("how does forward reach weigh_parcel");
+    assert.deepEqual(hopsOf(guessed).slice(1), [
+      "reference by_priority",
+      "guess Parcel.weigh_parcel",
+    ]);
+    assert.match(guessed.text, /weigh_parcel relay\/parcel.py:4 \(guess/);
+    const none = await ask("how does serve reach rotate_logs");
+    assert.match(none.text, /No call path leads from serve to rotate_logs/);
+    assert.equal(none.spans.length, 2);
+    assert.match((await ask("write_spool -> accept")).text, /No call path.*The other way/);
+  });
+  await t.step("callers and occurrences are listed under their symbols", async () => {
+    assert.match(
+      (await ask("who calls forward")).text,
+      /calls: 2\nrelay\/server.py\n {2}Server.accept\n {4}17 return .*\ntests\/test_router.py/,
+    );
+    const key = await ask("RELAY_SPOOL_FD");
+    assert.match(key.text, /No definition is named RELAY_SPOOL_FD.\n.* 2 lines in 2 files/);
+    assert.deepEqual(key.spans, [{ file: "relay/sinks.py", start_line: 14, end_line: 15 }]);
+  });
+  await t.step("what is not there is not matched by its parts", async () => {
+    for (const query of ["write_spoon", "how does write_spoon work"]) {
+      const { text, files, spans } = await ask(query);
+      assert.match(text, /Nothing matches "write_spoon". Near names: relay.sinks.write_spool/);
+      assert.deepEqual([files, spans], [[], []]);
+    }
+    assert.match((await ask('"the peer sent 12 bytes"')).text, /No line holds .* only share words/);
+  });
+  await t.step("debug adds the shape and the parts of each score", async () => {
+    const { debug, text } = await api.ask("explore", { query: "parcel priority", debug: true });
+    assert.equal(text, (await ask("parcel priority")).text);
+    const [{ score, parts }] = debug.hits;
+    assert.ok(Math.abs(parts.reduce((sum, { points }) => sum + points, 0) - score) < 1e-6);
+    const { stdout } = await command(["explore", "Parcel", "--debug"], { cwd: project.root });
+    assert.match(stdout, /\nshape: definition\n\S+ \S+ +score \d/);
+  });
+});
+
+Deno.test("a path is found in every language", async () => {
+  using project = folder(SHOP_FILES);
+  await using api = inProcess(project.root);
+  for (const { caller, callee, call } of SHOP) {
+    const { path } = await api.ask("explore", { query: `how does ${caller} reach ${callee}` });
+    assert.deepEqual(path.map(({ symbol, call_line }) => [symbol, call_line]), [
+      [caller, undefined],
+      [callee, call.line],
+    ]);
+  }
+});
+
+Deno.test("every shape fits any budget, and its spans are exactly the source shown", async () => {
+  const wide = (line) => Array.from({ length: 130 }, () => `    write_spool(${line})`).join("\n");
+  const files = {
+    ...RELAY,
+    "relay/wide.py": `from relay.sinks import write_spool\ndef 送信():\n${wide('"小包を送る"')}\n` +
+      `def send_smiles():\n${wide('"🙂🧑‍🚀 <|endoftext|>"')}\n` +
+      `def send_blob():\n    write_spool("${"Zm9v".repeat(3000)}")\n`,
+  };
+  using project = folder(files);
+  await using api = inProcess(project.root);
+  const queries = [
+    ...Object.values(SHAPES).flat(),
+    ...["送信", "send_smiles", "send_blob"].flatMap((name) => [name, `how does ${name} work`]),
+    "who calls write_spool",
+    '"🙂"',
+    "wide.py:100-400",
+  ];
+  await fc.assert(
+    fc.asyncProperty(
+      fc.oneof(
+        { arbitrary: fc.constantFrom(...queries), weight: 5 },
+        fc.tuple(fc.constantFrom("", "find ", "how does ", "who calls "), fc.string())
+          .map((parts) => parts.join("")).filter((query) => query.trim() !== ""),
+      ),
+      fc.oneof(...[60, 400, 5000].map((max) => fc.integer({ min: 1, max }))),
+      async (query, budget) => {
+        const { text, tokens, spans } = await api.ask("explore", { query, budget });
+        assert.equal(tokens, countTokens(text, { disallowedSpecial: new Set() }));
+        assert.ok(tokens <= budget && text.isWellFormed());
+        assert.ok(budget < 10 || text.startsWith("café, shop\n"));
+        const blocks = spans.map(({ file, start_line, end_line }) =>
+          files[file].split("\n").slice(start_line - 1, end_line)
+            .map((line, i) => `${start_line + i} ${line}`.trimEnd()).join("\n")
+        );
+        const shown = text.split("\n\n").slice(1).filter((block) =>
+          /^\S+:\d.*\n\d+( |$)/m.test(block)
+        );
+        assert.deepEqual(shown.map((block) => block.slice(block.indexOf("\n") + 1)), blocks);
+      },
+    ),
+    { seed: 11, numRuns: 300 },
+  );
+});
