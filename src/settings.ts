@@ -94,6 +94,15 @@ export function isPostgresNamed(): boolean {
   return variable("POSTGRES_DSN") !== undefined;
 }
 
+/** The running server that `autoindex` is to use: the one given, or else the variable's. */
+export function apiUrl(given: string | undefined): URL | undefined {
+  const text = given ?? variable("API_URL");
+  if (!text) return undefined;
+  const url = URL.parse(text);
+  if (url && /^https?:$/.test(url.protocol) && !url.host.includes(",")) return url;
+  throw new ServiceError("invalid_input", "The API's URL must start with http:// or https://");
+}
+
 export function urlHost(host: string): string {
   return host.includes(":") ? `[${host}]` : host;
 }

@@ -5,20 +5,15 @@ import { join } from "node:path";
 import { exportRecords } from "../src/graph/export.ts";
 import { ChangedMeanwhile } from "../src/indexing/sources.ts";
 import { CART } from "./support/cart.ts";
-import { command, folder, inProcess } from "./support/project.ts";
+import { command, folder, inProcess, untilWatching } from "./support/project.ts";
 
-const exported = async (api) => JSON.stringify([...exportRecords((await api.view()).graph)]);
+async function exported(api) {
+  const { graph, checkout } = await api.view();
+  return JSON.stringify([checkout, ...exportRecords(graph)]);
+}
 
-Deno.test("after any edits, the updated graph equals a fresh one", async () => {
-  const path = fc.constantFrom(
-    "a.py",
-    "b.py",
-    "pkg/__init__.py",
-    "pkg/a.py",
-    "notes.md",
-    ".gitignore",
-  );
-  const line = fc.constantFrom(
+const SOURCES = fc.array(
+  fc.constantFrom(
     "def f(): g()",
     "def g(): return K()",
     "class K:\n    def m(self): f()",
@@ -26,27 +21,72 @@ Deno.test("after any edits, the updated graph equals a fresh one", async () => {
     "from pkg import f",
     "from .a import K, g",
     "g().m()",
-    "b.py",
+    "b.py\npkg/",
     "def (",
-  );
-  const edit = fc.tuple(
-    path,
-    fc.option(fc.array(line, { maxLength: 4 }).map((lines) => lines.join("\n"))),
-  );
-  await fc.assert(
-    fc.asyncProperty(fc.array(edit, { minLength: 5, maxLength: 8 }), async (edits) => {
-      using project = folder();
-      await using updated = inProcess(project.root);
-      for (const [path, text] of edits) {
-        if (text !== null || existsSync(join(project.root, path))) project.write({ [path]: text });
-        await updated.view();
-      }
-      await using fresh = inProcess(project.root, { storeDirectory: project.beside("fresh") });
-      assert.equal(await exported(updated), await exported(fresh));
-    }),
-    { seed: 2, numRuns: 10 },
-  );
-});
+  ),
+  { maxLength: 4 },
+).map((lines) => lines.join("\n"));
+const PATHS = fc.constantFrom(
+  "a.py",
+  "b.py",
+  "pkg/__init__.py",
+  "pkg/a.py",
+  "pkg/deep/er.py",
+  "notes.md",
+  ".gitignore",
+);
+const ifThere = (project, path, change) =>
+  existsSync(join(project.root, path)) && change(join(project.root, path));
+const ACTIONS = {
+  write: (project, path, text) => project.write({ [path]: text }),
+  remove: (project, path) => ifThere(project, path, Deno.removeSync),
+  replace(project, path, text) {
+    project.write({ [`${path}.tmp`]: text });
+    Deno.renameSync(join(project.root, `${path}.tmp`), join(project.root, path));
+  },
+  rename: (project, path) =>
+    ifThere(project, path, (from) => Deno.renameSync(from, join(project.root, "b.py"))),
+  swapFolder(project, _, text) {
+    ifThere(project, "pkg", (from) => Deno.renameSync(from, project.beside(crypto.randomUUID())));
+    project.write({ "pkg/a.py": text });
+  },
+  commit(project) {
+    project.git("add", "--all");
+    project.git("commit", "--quiet", "--allow-empty", "-m", "work");
+  },
+  reset: (project) => project.git("reset", "--quiet", "--hard"),
+};
+
+for (const role of ["command", "mcp"]) {
+  Deno.test(`after each of any edits, the graph of a ${role} process equals a fresh one`, async () => {
+    const edit = fc.tuple(
+      fc.constantFrom("write", "write", ...Object.keys(ACTIONS)),
+      PATHS,
+      SOURCES,
+    );
+    await fc.assert(
+      fc.asyncProperty(fc.array(edit, { minLength: 8, maxLength: 8 }), async (edits) => {
+        // What stays makes the edits small beside the base, so that they are stored as a layer.
+        using project = folder({
+          "big.md": Array.from({ length: 3000 }, (_, i) => `word${i}`).join("\n"),
+        });
+        await using server = inProcess(project.root, {}, role);
+        await server.view();
+        for (const [action, path, text] of edits) {
+          if (role === "mcp") await untilWatching(server);
+          ACTIONS[action](project, path, text);
+          await using command = inProcess(project.root);
+          const updated = await exported(role === "mcp" ? server : command);
+          await using fresh = inProcess(project.root, {
+            storeDirectory: project.beside(crypto.randomUUID()),
+          });
+          assert.equal(updated, await exported(fresh));
+        }
+      }),
+      { seed: 2, numRuns: 4, endOnFailure: true },
+    );
+  });
+}
 
 Deno.test("an edit that keeps the size and the modification time is seen", async () => {
   using project = folder({ "a.py": "def one(): pass\n" });
@@ -105,6 +145,29 @@ Deno.test("concurrent first queries share one run", async () => {
   await using api = inProcess(project.root);
   const views = await Promise.all([api.view(), api.view(), api.view()]);
   assert.equal(new Set(views.map(({ graph }) => graph)).size, 1);
+});
+
+Deno.test("of processes that start together, one parses and the others wait for it", async () => {
+  using project = folder(CART);
+  const results = await Promise.all(
+    [1, 2, 3].map(() => command(["index", "--json"], { cwd: project.root })),
+  );
+  assert.deepEqual(results.map(({ stdout }) => JSON.parse(stdout).files_parsed).sort(), [0, 0, 5]);
+});
+
+Deno.test("a new worktree parses only what the others have not seen, and answers for itself", async () => {
+  using project = folder();
+  const [main, topic] = [project.beside("main"), project.beside("topic")];
+  project.write(CART);
+  ACTIONS.commit(project);
+  project.git("clone", "--quiet", ".", main);
+  project.git("-C", main, "worktree", "add", "--quiet", "-b", "topic", topic);
+  const ask = async (cwd, ...args) => (await command(args, { cwd })).stdout;
+  Deno.writeTextFileSync(join(topic, "extra.py"), "def only_here(): pass\n");
+  assert.match(await ask(main, "index"), /5 files \(5 new or changed/);
+  assert.match(await ask(topic, "index"), /6 files \(1 new or changed/);
+  assert.match(await ask(topic, "node", "only_here"), /^topic topic@[^]*extra.py/);
+  assert.equal(await ask(main, "node", "only_here"), "");
 });
 
 Deno.test("processes that start together on one new store all give the same answer", async () => {

@@ -14,7 +14,10 @@ function assertSameGraph(updated, fresh, message) {
 }
 
 Deno.test("in every case of several files, an updated graph equals a fresh one byte for byte", async () => {
-  const edits = fc.array(fc.tuple(fc.nat(), fc.nat(), fc.nat(), fc.nat()), { minLength: 6, maxLength: 6 });
+  const edits = fc.array(fc.tuple(fc.nat(), fc.nat(), fc.nat(), fc.nat()), {
+    minLength: 6,
+    maxLength: 6,
+  });
   const cases = readCases().filter(({ texts }) => Object.keys(texts).length > 1);
   const samples = await fc.sample(edits, { seed: 5, numRuns: cases.length, unbiased: true });
   for (const [i, { name, texts: original }] of cases.entries()) {
@@ -36,11 +39,25 @@ const SHOP = {
 };
 
 const TOUCHED = {
-  "a body or a position": [{ "cart.py": `\n\n${SHOP["cart.py"].replace("pass", "print()")}` }, "cart.py"],
-  "a name that nothing asks for": [{ "cart.py": `def other(): pass\n${SHOP["cart.py"]}` }, "cart.py"],
-  "a method that one file calls": [{ "cart.py": SHOP["cart.py"].replace("total", "sum") }, "cart.py till.py"],
-  "a method that one file has missed": [{ "cart.py": `${SHOP["cart.py"]}    def discount(self): pass\n` }, "cart.py later.py"],
-  "a result": [{ "make.py": SHOP["make.py"].replace("Cart()", "None") }, "later.py make.py reset.py till.py"],
+  "a body or a position": [
+    { "cart.py": `\n\n${SHOP["cart.py"].replace("pass", "print()")}` },
+    "cart.py",
+  ],
+  "a name that nothing asks for": [
+    { "cart.py": `def other(): pass\n${SHOP["cart.py"]}` },
+    "cart.py",
+  ],
+  "a method that one file calls": [
+    { "cart.py": SHOP["cart.py"].replace("total", "sum") },
+    "cart.py till.py",
+  ],
+  "a method that one file has missed": [{
+    "cart.py": `${SHOP["cart.py"]}    def discount(self): pass\n`,
+  }, "cart.py later.py"],
+  "a result": [
+    { "make.py": SHOP["make.py"].replace("Cart()", "None") },
+    "later.py make.py reset.py till.py",
+  ],
   "a module that one file has missed": [{ "tax.py": "" }, "later.py tax.py"],
 };
 

@@ -5,7 +5,7 @@ import { OPERATIONS } from "../operations/mod.ts";
 import { baseType, fromText, type Operation, perform, validate } from "../operations/operation.ts";
 import { type Call, Service } from "../operations/service.ts";
 import type { Role } from "../operations/access.ts";
-import { readSettings } from "../settings.ts";
+import { apiUrl, readSettings } from "../settings.ts";
 import { VERSION } from "../version.ts";
 import { print, printLines, progressBar, readInput } from "./terminal.ts";
 
@@ -23,8 +23,13 @@ export async function runCommandLine(args: string[]): Promise<number> {
     .configureHelp({ showGlobalOptions: true })
     .exitOverride();
 
-  async function withService(role: Role, use: (service: Service) => Promise<void>): Promise<void> {
-    const service = new Service(readSettings(program.opts().repo), role);
+  let exitCode = 0;
+  async function withService(
+    role: Role,
+    use: (service: Service) => Promise<void>,
+    repo: string | undefined = program.opts().repo,
+  ): Promise<void> {
+    const service = new Service(readSettings(repo), role);
     try {
       await use(service);
     } finally {
@@ -52,6 +57,24 @@ export async function runCommandLine(args: string[]): Promise<number> {
           printLines(exportRecords(graph).map((record) => JSON.stringify(record))));
       })
     );
+  program.command("autoindex")
+    .description("Update the index if it is stale")
+    .argument("[repo_path]", "The repository, as with --repo")
+    .option("--tenant <id>", "The tenant (default: REPOGRAPH_TENANT_ID)")
+    .option("--force", "Treat the index as stale, and parse every file again")
+    .option("--check", "Only report; exit 1 if it is stale")
+    .option("--api-url <url>", "Use the server that runs there (default: REPOGRAPH_API_URL)")
+    .option("--quiet", "Print errors only")
+    .action((repo, options) =>
+      withService("command", async (service) => {
+        const { autoindex } = await import("./autoindex.ts");
+        const call = service.call(options.tenant ?? service.settings.tenant);
+        const result = await autoindex(call, { ...options, apiUrl: apiUrl(options.apiUrl) });
+        if (result.state === "STALE") exitCode = 1;
+        const line = `repograph-autoindex: ${result.state} ${result.path}`;
+        if (!options.quiet) await print(program.opts().json ? JSON.stringify(result) : line);
+      }, repo)
+    );
   const serve = () =>
     withService("http", async (service) => {
       const { serve } = await import("../http/server.ts");
@@ -66,7 +89,7 @@ export async function runCommandLine(args: string[]): Promise<number> {
   try {
     const isBare = args.every((arg, i) => arg.startsWith("--repo") || args[i - 1] === "--repo");
     await program.parseAsync(isBare ? [...args, "serve"] : args, { from: "user" });
-    return 0;
+    return exitCode;
   } catch (cause) {
     if (cause instanceof CommanderError) return cause.exitCode && BAD_USAGE;
     // Whoever reads the output, such as `head`, has seen enough.

@@ -55,16 +55,15 @@ export class Lookout {
    */
   async look(manifest: Manifest | undefined): Promise<Survey | undefined> {
     const subscription = this.#subscription;
-    const hasCaughtUp = this.#isArmed && await this.#watcher.catchUp(subscription);
+    const outcome = this.#isArmed && await this.#watcher.catchUp();
+    if (outcome === "failed") await this.#giveUp();
     const { paths } = subscription;
     subscription.paths = new Set();
     const now = { at: performance.now(), ...gitState(this.root) };
-    // The events were in order, and yet the marker's did not come or it could not be written.
-    if (this.#isArmed && !hasCaughtUp && paths) this.#giveUp();
     if (now.rules !== this.#swept.rules) subscription.hasLostWatch = true;
-    if (!paths || subscription.hasLostWatch) this.#isArmed = false;
+    if (outcome !== "caught up" || !paths || subscription.hasLostWatch) this.#isArmed = false;
     const named = manifest && paths && this.#sort(paths, manifest);
-    const isTrusted = this.#isArmed && hasCaughtUp && named && now.state === this.#swept.state &&
+    const isTrusted = this.#isArmed && named && now.state === this.#swept.state &&
       now.at - this.#swept.at < this.sweepMs;
     const survey = !isTrusted
       ? undefined
@@ -89,7 +88,7 @@ export class Lookout {
   }
 
   /** Starts watching, where events can be relied on. The next look is a full one. */
-  arm(manifest: Manifest, isListedByGit: boolean): void {
+  async arm(manifest: Manifest, isListedByGit: boolean): Promise<void> {
     const subscription = this.#subscription;
     this.reset();
     this.#swept.rules = gitState(this.root).rules;
@@ -103,24 +102,24 @@ export class Lookout {
         }
         if (!folders.values().every(isLocal)) break;
         subscription.folders = folders;
-        if (!this.#watcher.watch(subscription)) break;
+        if (!await this.#watcher.watch(subscription)) break;
         subscription.paths = new Set();
       }
     } catch {
       // A folder has gone meanwhile, or the sandbox does not tell the file system.
     }
-    this.#giveUp();
+    await this.#giveUp();
   }
 
-  close(): void {
+  async close(): Promise<void> {
     this.#isArmed = false;
-    this.#watcher.unwatch(this.#subscription);
+    await this.#watcher.unwatch(this.#subscription);
     this.#subscription.hasLostWatch = true;
   }
 
-  #giveUp(): void {
+  #giveUp(): Promise<void> {
     this.#failedAt = performance.now();
-    this.close();
+    return this.close();
   }
 
   /** Those that are not ignored, and those that are but hold a tracked file. */

@@ -147,7 +147,7 @@ export class Repository {
     this.#closing.abort();
     await this.#running;
     clearTimeout(this.#timer);
-    this.#lookout?.close();
+    await this.#lookout?.close();
     this.#pool.close();
     await this.#saveOrWarn();
   }
@@ -261,7 +261,7 @@ export class Repository {
       if (this.#closing.signal.aborted || !this.newLookout || !this.#generation) return;
       this.#lookout ??= await this.newLookout();
       if (!this.#lookout.needsArming) return;
-      this.#lookout.arm(this.#generation.manifest, this.#isListedByGit);
+      await this.#lookout.arm(this.#generation.manifest, this.#isListedByGit);
       // What was written before the watch began is found now, and not by the next call.
       await this.#refresh({});
     }).catch(() => {});

@@ -21,74 +21,94 @@ export interface Subscription {
   hasLostWatch: boolean;
 }
 
-/** Deno has one watcher a process, in which closing one set of folders can end another's watches. */
+/** `missed`: events were lost, as happens under load. `failed`: watching does not work here. */
+type Outcome = "caught up" | "missed" | "failed";
+
+/**
+ * There is one a process. Deno counts the watchers of a path, and watches a replaced folder anew only
+ * once all of them have ended.
+ */
 export class Watcher {
   #subscriptions = new Set<Subscription>();
   #events: Deno.FsWatcher | undefined;
-  #markers = new Map<string, (isSeen: boolean) => void>();
+  #listening: Promise<void> = Promise.resolve();
+  #restarting: Promise<unknown> = Promise.resolve();
+  /** After a failure, Deno's counts are not to be trusted. */
+  #isBroken = false;
+  #markers = new Map<string, (outcome: Outcome) => void>();
 
   /** `scratch` is a folder that it may write markers in. */
   constructor(readonly scratch: string) {}
 
-  /** Starts on a subscription's folders, anew if it has before. Returns whether that worked. */
-  watch(subscription: Subscription): boolean {
+  /** Starts on a subscription's folders, anew if it has before. Resolves to whether that worked. */
+  async watch(subscription: Subscription): Promise<boolean> {
     this.#subscriptions.add(subscription);
-    if (this.#restart()) return true;
-    this.unwatch(subscription);
-    return false;
+    await this.#restart();
+    return this.#events !== undefined;
   }
 
-  unwatch(subscription: Subscription): void {
-    if (this.#subscriptions.delete(subscription)) this.#restart();
+  async unwatch(subscription: Subscription): Promise<void> {
+    if (this.#subscriptions.delete(subscription)) await this.#restart();
   }
 
-  /** Resolves to true once all earlier writes are in the subscription's paths. */
-  async catchUp(subscription: Subscription): Promise<boolean> {
-    if (!this.#events || !this.#subscriptions.has(subscription)) return false;
+  /** Once it has caught up, all earlier writes are in the subscriptions' paths. */
+  async catchUp(): Promise<Outcome> {
+    if (!this.#events) return "missed";
     const marker = join(this.scratch, `marker-${crypto.randomUUID()}`);
-    const { promise, resolve } = Promise.withResolvers<boolean>();
-    const timer = setTimeout(resolve, MARKER_WAIT_MS, false);
+    const { promise, resolve } = Promise.withResolvers<Outcome>();
+    const timer = setTimeout(resolve, MARKER_WAIT_MS, "failed");
     this.#markers.set(marker, resolve);
     try {
       Deno.openSync(marker, { createNew: true, write: true }).close();
       // Deno drops the event of a file that is gone by the time that it reports it.
-      const isSeen = await promise;
+      const outcome = await promise;
       Deno.removeSync(marker);
-      return isSeen;
+      return outcome;
     } catch {
-      return false;
+      return "failed";
     } finally {
       clearTimeout(timer);
       this.#markers.delete(marker);
     }
   }
 
-  #restart(): boolean {
-    this.#stop();
-    const all = [...this.#subscriptions];
-    if (all.length === 0) return true;
-    try {
-      Deno.mkdirSync(this.scratch, { recursive: true });
+  #restart(): Promise<unknown> {
+    return this.#restarting = this.#restarting.then(async () => {
+      this.#events?.close();
+      await this.#listening;
+      const all = [...this.#subscriptions];
+      if (all.length === 0 || this.#isBroken) return;
+      try {
+        Deno.mkdirSync(this.scratch, { recursive: true });
+      } catch {
+        return;
+      }
       // Deno compares each event with the folders in order, until one holds it.
-      const folders = [
+      const roots = all.map(({ root }) => root);
+      const folders = new Set([
         this.scratch,
-        ...all.map(({ root }) => root),
+        ...roots,
         ...all.flatMap(({ folders }) => [...folders]),
-      ];
-      const present = [...new Set(folders)].filter((folder) => lstat(folder));
-      this.#listen(this.#events = Deno.watchFs(present, { recursive: false }));
+      ]);
+      this.#loseTrack();
       for (const subscription of all) subscription.hasLostWatch = false;
-      return true;
-    } catch {
-      // The system has no more watches, or a folder has just gone.
-      return false;
-    }
+      this.#listening = this.#listen([...folders].filter((folder) => lstat(folder)));
+    });
   }
 
-  #stop(): void {
-    const events = this.#events;
+  async #listen(folders: string[]): Promise<void> {
+    try {
+      for await (
+        const { paths, flag } of this.#events = Deno.watchFs(folders, { recursive: false })
+      ) {
+        if (flag === "rescan") this.#loseTrack();
+        for (const path of paths) this.#note(path);
+      }
+    } catch {
+      // Most likely the system has no more watches to give.
+      this.#isBroken = true;
+    }
     this.#events = undefined;
-    events?.close();
     this.#loseTrack();
   }
 
@@ -97,22 +117,11 @@ export class Watcher {
       subscription.paths = undefined;
       subscription.hasLostWatch = true;
     }
-    for (const resolve of this.#markers.values()) resolve(false);
-  }
-
-  async #listen(events: Deno.FsWatcher): Promise<void> {
-    try {
-      for await (const { paths, flag } of events) {
-        if (flag === "rescan") this.#loseTrack();
-        for (const path of paths) this.#note(path);
-      }
-    } catch {
-      if (this.#events === events) this.#stop();
-    }
+    for (const resolve of this.#markers.values()) resolve("missed");
   }
 
   #note(path: string): void {
-    if (path.startsWith(this.scratch)) return this.#markers.get(path)?.(true);
+    if (path.startsWith(this.scratch)) return this.#markers.get(path)?.("caught up");
     for (const subscription of this.#subscriptions) {
       if (!path.startsWith(subscription.root)) continue;
       if (subscription.folders.has(path)) subscription.hasLostWatch = true;

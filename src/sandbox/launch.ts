@@ -1,29 +1,33 @@
 /**
- * Starts RepoGraph in Deno's sandbox. This is the only code that runs outside it, and it reads
- * nothing from a repository.
+ * Starts RepoGraph in Deno's sandbox. This is the only code that runs outside it, and of a
+ * repository it reads only where git keeps its work trees.
  */
 import { dirname } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { asServiceError } from "../errors.ts";
-import { lstat, readSettings } from "../settings.ts";
+import { apiUrl, lstat, readSettings } from "../settings.ts";
 import { exitWithParent, LAUNCHER_PID } from "./orphans.ts";
 import { permissionFlags } from "./permissions.ts";
 
 const CONFIG = fileURLToPath(new URL("../../deno.json", import.meta.url));
+const TEXT = { type: "string" } as const;
 
 /** Runs `entry` with the command line's arguments, and exits as it does. */
 export async function launch(entry: URL, args: string[]): Promise<never> {
   const parent = Deno.ppid;
-  const { values, positionals: [command = "serve"] } = parseArgs({
+  const { values, positionals: [command = "serve", argument] } = parseArgs({
     args,
-    options: { repo: { type: "string" } },
+    options: { repo: TEXT, tenant: TEXT, "api-url": TEXT },
     strict: false,
   });
   // `deno task` changes directory, and leaves the caller's in INIT_CWD.
   const isTask = Deno.cwd() === dirname(CONFIG);
   const caller = isTask && Deno.env.get("INIT_CWD") || Deno.cwd();
-  const settings = readSettings(typeof values.repo === "string" ? values.repo : undefined, caller);
+  const text = (value: unknown) => typeof value === "string" ? value : undefined;
+  const isAutoindex = command === "autoindex";
+  const settings = readSettings(isAutoindex && argument || text(values.repo), caller);
+  const api = isAutoindex ? apiUrl(text(values["api-url"])) : undefined;
   const cwd = lstat(settings.workspace)?.isDirectory ? settings.workspace : caller;
   // Deno refuses to start a listed program while the dynamic linker can be redirected.
   const env = Object.entries(Deno.env.toObject()).filter(([name]) => !/^(DY)?LD_/.test(name));
@@ -33,6 +37,9 @@ export async function launch(entry: URL, args: string[]): Promise<never> {
       "--quiet",
       `--config=${CONFIG}`,
       ...permissionFlags(settings, command === "serve", cwd),
+      ...api
+        ? [`--allow-net=${api.hostname}:${api.port || (api.protocol === "https:" ? 443 : 80)}`]
+        : [],
       fileURLToPath(entry),
       // The sandbox hides the folders above the workspace, so it cannot be found again inside.
       `--repo=${settings.workspace}`,

@@ -63,14 +63,14 @@ export function folder(files = {}, { git = true } = {}) {
 }
 
 /** Runs operations in this process, by the name of their command or tool, or by their route. */
-export function inProcess(root, overrides = {}) {
+export function inProcess(root, overrides = {}, role = "command") {
   const settings = {
     ...readSettings(root, root),
     storeDirectory: join(root, ".repograph"),
     allowedRoots: undefined,
     ...overrides,
   };
-  const service = new Service(settings, "command");
+  const service = new Service(settings, role);
   const find = (name) =>
     OPERATIONS.find(({ command, tool, routes }) =>
       command?.name === name || tool?.name === name || routes?.includes(name)
@@ -83,9 +83,29 @@ export function inProcess(root, overrides = {}) {
   return {
     ask,
     text: async (name, input) => find(name).render(await ask(name, input)),
-    view: () => service.call(settings.tenant).read(root, (view) => view),
+    view: (tenant = settings.tenant) => service.call(tenant).read(root, (view) => view),
     [Symbol.asyncDispose]: () => service.close(),
   };
+}
+
+/** Counts the programs that `action` starts. A call that trusts its watcher starts none. */
+export async function programsRun(action) {
+  const { Command } = Deno;
+  let count = 0;
+  Deno.Command = new Proxy(Command, { construct: (_, args) => (count++, new Command(...args)) });
+  try {
+    await action();
+  } finally {
+    Deno.Command = Command;
+  }
+  return count;
+}
+
+export async function untilWatching(api) {
+  for (let tries = 0; Deno.build.os === "linux" && await programsRun(api.view); tries++) {
+    assert.ok(tries < 200, "the work tree is never watched");
+    await new Promise((resolve) => setTimeout(resolve, 25));
+  }
 }
 
 export async function run(args, { cwd, env, input = "" } = {}) {
