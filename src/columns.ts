@@ -74,27 +74,30 @@ export function append<Row extends Record<string, unknown>>(
 
 /** Layout: for each column its width and length as two 32-bit words, then its padded bytes. */
 export function pack<S extends Schema>(schema: S, tables: Packable<S>): Uint8Array<ArrayBuffer> {
-  const columns: Ints[] = [];
+  const columns: ArrayLike<number>[] = [];
   for (const table in schema) {
     for (const column in schema[table]) {
       const values = tables[table][column];
       columns.push(
         schema[table][column] === "int"
-          ? narrowest(values as ArrayLike<number>)
+          ? values as ArrayLike<number>
           : (values instanceof Texts ? values : Texts.of(values as readonly string[])).bytes,
       );
     }
   }
-  const size = columns.reduce((sum, column) => sum + 8 + padded(column.byteLength), 0);
+  const widths = columns.map(widthOf);
+  const size = columns.reduce((sum, { length }, i) => sum + 8 + padded(widths[i] * length), 0);
+  // A file has fifty columns, and making a buffer costs more than filling one.
   const bytes = new Uint8Array(size);
+  const halves = new Uint16Array(bytes.buffer);
   const words = new Uint32Array(bytes.buffer);
   let offset = 0;
-  for (const column of columns) {
-    words[offset / 4] = column.BYTES_PER_ELEMENT;
+  columns.forEach((column, i) => {
+    const width = words[offset / 4] = widths[i];
     words[offset / 4 + 1] = column.length;
-    bytes.set(new Uint8Array(column.buffer, column.byteOffset, column.byteLength), offset + 8);
-    offset += 8 + padded(column.byteLength);
-  }
+    (width === 1 ? bytes : width === 2 ? halves : words).set(column, (offset + 8) / width);
+    offset += 8 + padded(width * column.length);
+  });
   return bytes;
 }
 
@@ -172,11 +175,19 @@ export class RowFinder {
 }
 
 export function narrowest(values: ArrayLike<number>): Ints {
-  if (values instanceof Uint8Array) return values;
-  let bits = 0;
-  for (let i = 0; i < values.length; i++) bits |= values[i];
-  const Type = bits >>> 8 === 0 ? Uint8Array : bits >>> 16 === 0 ? Uint16Array : Uint32Array;
+  const width = widthOf(values);
+  const Type = width === 1 ? Uint8Array : width === 2 ? Uint16Array : Uint32Array;
   return values instanceof Type ? values as Ints : new Type(values);
+}
+
+/** The bytes that the largest value needs. */
+function widthOf(values: ArrayLike<number>): number {
+  if (values instanceof Uint8Array) return 1;
+  // Two loops, because one that has met every kind of array reads each several times slower.
+  let bits = 0;
+  if (Array.isArray(values)) { for (let i = 0; i < values.length; i++) bits |= values[i]; }
+  else for (let i = 0; i < values.length; i++) bits |= values[i];
+  return bits >>> 8 === 0 ? 1 : bits >>> 16 === 0 ? 2 : 4;
 }
 
 export function narrowTable<Column extends string>(
