@@ -11,6 +11,7 @@ export const NEVER = /(^|\/)(\.git|node_modules|__pycache__|\.repograph)(\/|$)/;
 
 export interface FoundFile {
   path: string;
+  size: number;
   /** Changes whenever the file is written or replaced. */
   stamp: string;
   changedAt: number;
@@ -46,7 +47,7 @@ export async function discover(
 
   const files: FoundFile[] = [];
   const unreadable = (path: string) =>
-    files.push({ path, stamp: "", changedAt: 0, skipped: "unreadable" });
+    files.push({ path, size: 0, stamp: "", changedAt: 0, skipped: "unreadable" });
   for (const entry of new Set([...paths, ...unreadableFolders].sort())) {
     const path = entry.replace(/\/$/, "");
     if (NEVER.test(path) || path.startsWith(database) || isBehindLink(directoryOf(path))) continue;
@@ -64,7 +65,13 @@ export function lookAt(root: string, path: string): FoundFile | undefined {
   const info = lstat(`${root}/${path}`);
   if (!info || info.isDirectory && !lstat(join(root, path, ".git"))) return undefined;
   const changedAt = (info.ctime ?? info.mtime)?.getTime() ?? 0;
-  return { path, stamp: stampOf(info), changedAt, skipped: skipReasonFor(path, info) };
+  return {
+    path,
+    size: info.size,
+    stamp: stampOf(info),
+    changedAt,
+    skipped: skipReasonFor(path, info),
+  };
 }
 
 export function stampOf({ size, mtime, ctime, ino }: Deno.FileInfo): string {

@@ -18,9 +18,15 @@ const MAX_WORKERS = 8;
 const TIME_LIMIT_MS = 30_000;
 /** Jobs queued at a worker, so that it does not idle while the main thread is busy. */
 const JOBS_PER_WORKER = 12;
+/** A worker takes about as long to start and warm up as to parse this much. */
+const BYTES_PER_WORKER = 400_000;
+/** Below this, the last core is better left to the main thread and to V8's compilers. */
+const BYTES_FOR_EVERY_CORE = 1_200_000;
 
 export class ParserPool {
   #lanes: Lane[];
+  #expected = 0;
+  #given = 0;
 
   constructor(timeLimitMs: number = TIME_LIMIT_MS) {
     const size = Math.min(navigator.hardwareConcurrency, MAX_WORKERS);
@@ -32,14 +38,25 @@ export class ParserPool {
     return this.#lanes.length * JOBS_PER_WORKER;
   }
 
-  /** Starts the workers ahead of a large job. Otherwise each starts with its first file. */
+  /** Starts a worker ahead of a large job. Otherwise each starts with its first file. */
   warmUp(): void {
-    for (const lane of this.#lanes) lane.start();
+    this.#lanes[0].start();
+  }
+
+  /** Says how much source is coming, so that as many workers as that repays share it from the start. */
+  expect(bytes: number): void {
+    this.#expected = bytes;
+    this.#given = 0;
   }
 
   /** Rejects only if no worker can run at all. */
   extract(job: Job): Promise<Reply> {
-    const lane = this.#lanes.reduce((least, other) => other.load < least.load ? other : least);
+    const bytes = Math.max(this.#expected, this.#given += job.text.length);
+    const cores = this.#lanes.length - Number(bytes < BYTES_FOR_EVERY_CORE);
+    const workers = Math.max(1, Math.min(cores, Math.ceil(bytes / BYTES_PER_WORKER)));
+    const lane = this.#lanes.slice(0, workers).reduce((least, other) =>
+      other.load < least.load ? other : least
+    );
     return new Promise((resolve, reject) => lane.add({ job, resolve, reject }));
   }
 

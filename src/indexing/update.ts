@@ -73,6 +73,8 @@ export async function update(
 
   const read = new Map<FoundFile, Entry>();
   const pending = job.survey.filter((item): item is FoundFile => !isEntry(item));
+  const sources = pending.filter(({ path, skipped }) => !skipped && languageOf(path, ""));
+  shelf.pool.expect(sources.reduce((sum, { size }) => sum + size, 0));
   await each(pending, async (file) => {
     const { entry, text } = readFile(root, file);
     const family = entry.factsKey && languageIn(entry.factsKey)?.family;
