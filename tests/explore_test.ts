@@ -14,6 +14,8 @@ const SHAPES = {
     "relay.router.Router.forward",
     "Where is the Router class defined?",
     "find Parcel",
+    "where is router",
+    "self.router.forward",
     "which file defines by_priority",
     "Server.serve, Parcel and write_spool",
     "relay/router.py:14",
@@ -70,6 +72,8 @@ Deno.test("explore takes the shape of the question", async (t) => {
     assert.match(text, /1 more of that name:\n {2}tests\/test_router.py:8-9 rotate_logs$/);
     assert.deepEqual(files, ["relay/sinks.py", "tests/test_router.py"]);
     assert.equal((await ask("DiskSink.deliver")).spans[0].start_line, 10);
+    assert.match((await ask("sink.deliver")).text, /^relay\/sinks.py:5-6 Sink.deliver$/m);
+    assert.match((await ask("where is Forward")).text, /differs in case:\n\n\S+ Router.forward/);
     assert.equal((await ask("write_spool by_priority")).spans.length, 2);
   });
   await t.step("a long class or file gets its outline, and a line its definition", async () => {

@@ -16,7 +16,7 @@ import {
   summaryOf,
   symbolAt,
   titleOf,
-} from "./symbols.ts";
+} from "../retrieval/symbols.ts";
 
 /** A longer function is shown by its first `HEAD_LINES`, and a longer type or file in outline. */
 const MAX_FUNCTION_LINES = 120;

@@ -14,7 +14,7 @@ import { mapOf } from "./map.ts";
 import { definitionsOf, partsOf } from "./names.ts";
 import { filesNamed, folderNamed, splitPlace } from "./places.ts";
 import { looksLikeCode, mentionsIn, type Question, readQuestion } from "./question.ts";
-import { isAside, listed } from "./symbols.ts";
+import { isAside, listed } from "../retrieval/symbols.ts";
 import { callersDraft, isMessage, occurrencesDraft } from "./uses.ts";
 
 const MAX_FILES = 20;
@@ -150,8 +150,8 @@ class Shaper {
   }
 
   async #names(names: readonly string[], isSure: boolean): Promise<Shaped | undefined> {
-    const { graph } = this.context;
-    const isName = (name: string) => looksLikeCode(name) || definitionsOf(graph, name).length > 0;
+    const isName = (name: string) =>
+      looksLikeCode(name) || definitionsOf(this.context, name).length > 0;
     if (names.length > 1 && !(isSure ? names.some(isName) : names.every(isName))) return undefined;
     const drafts: Shaped[] = [];
     for (const name of names) {
@@ -176,7 +176,7 @@ class Shaper {
   async #name(name: string): Promise<Shaped | undefined> {
     const { context, context: { graph } } = this;
     const place = splitPlace(name);
-    const found = graph.fileNumber(name) === undefined ? definitionsOf(graph, name) : [];
+    const found = graph.fileNumber(name) === undefined ? definitionsOf(this.context, name) : [];
     if (found.length) return { shape: "definition", ...definitionDraft(context, found) };
     const [file, ...others] = filesNamed(context, place.path);
     if (file === undefined) {
@@ -193,7 +193,16 @@ class Shaper {
 
   /** A plain word is left to the ranker. An identifier is never matched by its parts. */
   async #undefined(name: string): Promise<Shaped | undefined> {
-    if (!looksLikeCode(name) && !/\p{L}-\p{L}/u.test(name)) return undefined;
+    const { context } = this;
+    const skipped = context.manifest.find(({ path }) => path === name)?.skipped;
+    if (skipped) return { shape: "none", lead: [`${name} is not indexed: ${skipped}.`] };
+    if (!looksLikeCode(name) && !/\p{L}-\p{L}/u.test(name)) {
+      const spellings = [name.toLowerCase(), name[0].toUpperCase() + name.slice(1)];
+      const found = spellings.flatMap((one) => definitionsOf(context, one));
+      if (found.length === 0 || isAside(context.graph, found[0])) return undefined;
+      const lead = [`No definition is named ${name}. This one differs in case:`];
+      return { shape: "definition", ...definitionDraft(context, found), lead };
+    }
     const found = await this.#occurrences(name);
     if (found) return { ...found, lead: [`No definition is named ${name}.`, ...found.lead!] };
     return looksLikeCode(name) ? this.#missing(name) : undefined;
@@ -210,7 +219,7 @@ class Shaper {
   }
 
   #callers(name: string): Shaped | undefined {
-    const found = definitionsOf(this.context.graph, name);
+    const found = definitionsOf(this.context, name);
     return found.length ? { shape: "callers", ...callersDraft(this.context, found) } : undefined;
   }
 
@@ -243,7 +252,7 @@ class Shaper {
   }
 
   #path(ends: [string, string] | undefined): Shaped | undefined {
-    const [from, to] = ends?.map((name) => definitionsOf(this.context.graph, name)) ?? [];
+    const [from, to] = ends?.map((name) => definitionsOf(this.context, name)) ?? [];
     if (!from?.length || !to.length || from[0] === to[0]) return undefined;
     return { shape: "flow", ...pathDraft(this.context, from, to) };
   }
@@ -251,16 +260,21 @@ class Shaper {
   async #flow(subject: string): Promise<Shaped | undefined> {
     const { context, context: { graph }, ranking: { hits } } = this;
     const mentions = mentionsIn(subject).filter(({ name }) => !/^(works?|the|an?)$/i.test(name));
+    const isFree = ([best]: number[]) =>
+      best !== undefined && graph.kindOf(best) === "function" && !isAside(graph, best);
+    if (mentions.length === 1 && isProject(context, mentions[0].name)) {
+      const found = definitionsOf(context, mentions[0].name);
+      if (!isFree(found)) return this.#map("");
+    }
     const named: number[][] = [];
     const unknown: Shaped[] = [];
     for (const { name, isCode } of mentions) {
       // In "how does sympify read text", the sentence's subject is a plain word and yet a name.
       const isSubject = subject.startsWith(`${name} `) && !isProject(context, name);
       if (!isCode && !isSubject && mentions.length > 1) continue;
-      const found = definitionsOf(graph, name);
-      const isFree = found.length > 0 && graph.kindOf(found[0]) === "function" &&
-        !isAside(graph, found[0]);
-      if (found.length && (isCode || isFree || mentions.length === 1)) named.push(found);
+      const found = definitionsOf(this.context, name);
+
+      if (found.length && (isCode || isFree(found) || mentions.length === 1)) named.push(found);
       else if (isCode && !await this.#occurrences(partsOf(name).at(-1) || name)) {
         unknown.push(this.#missing(name));
       }
@@ -270,7 +284,7 @@ class Shaper {
     const hinted = mentions.filter(({ name, isCode }) =>
       !isCode && /\p{Lu}/u.test(name) && !isProject(context, name)
     )
-      .flatMap(({ name }) => definitionsOf(graph, name).slice(0, 1));
+      .flatMap(({ name }) => definitionsOf(this.context, name).slice(0, 1));
     const topic = { named, hinted, words: wordsOf(subject), hits };
     const draft = flowDraft(context, topic, this.maxTokens);
     return draft && { shape: "flow", ...draft, lead: [...notes, ...draft.lead!] };

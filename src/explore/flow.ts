@@ -6,7 +6,7 @@ import type { Context, Draft } from "./answer.ts";
 import { definitionDraft, membersOf } from "./definitions.ts";
 import { MAX_SEARCHED, pathsBetween } from "./paths.ts";
 import { type Step, Steps } from "./steps.ts";
-import { isAside, lengthOf, passageOf, shorten, titleOf } from "./symbols.ts";
+import { isAside, lengthOf, passageOf, shorten, titleOf } from "../retrieval/symbols.ts";
 import { type Topic, type Trace, Tracer } from "./trace.ts";
 
 /** The path has a function for this many tokens of the budget, within bounds. */

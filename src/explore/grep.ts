@@ -10,7 +10,7 @@ import type { View } from "../operations/service.ts";
 import { type Line, type Listing, plural } from "../operations/text.ts";
 import { isWithin } from "../paths.ts";
 import { candidateFiles, type Pattern } from "./patterns.ts";
-import { isAside, listed, shorten, symbolAt, titleOf } from "./symbols.ts";
+import { isAside, listed, shorten, symbolAt, titleOf } from "../retrieval/symbols.ts";
 
 const MAX_LINE_CHARS = 160;
 /** Of a longer line, so much is kept before the match. */
@@ -88,8 +88,7 @@ export async function grep(
 }
 
 function standingOf(graph: Snapshot, file: number): number {
-  const { language, firstSymbol } = graph.tables.files;
-  return language.all[file] ? +isAside(graph, firstSymbol[file]) : 2;
+  return graph.isSource(file) ? +isAside(graph, graph.tables.files.firstSymbol[file]) : 2;
 }
 
 /** `gap` says why some lines were not searched. */

@@ -6,7 +6,7 @@ import { isWithin } from "../paths.ts";
 import { type CentralFile, centralFiles } from "../retrieval/centrality.ts";
 import { largestFitting, truncate } from "../retrieval/tokens.ts";
 import type { Context } from "./answer.ts";
-import { isFunction, listed, signatureOf, summaryOf, titleOf } from "./symbols.ts";
+import { isFunction, listed, signatureOf, summaryOf, titleOf } from "../retrieval/symbols.ts";
 
 const MAX_FOLDERS = 12;
 const MAX_ENTRY_POINTS = 4;
@@ -122,9 +122,9 @@ function fileLines(context: Context, file: number, chosen: readonly number[]): s
   }
   const depthOf = (symbol: number): number =>
     shown.has(parent[symbol]) ? 1 + depthOf(parent[symbol]) : 1;
+  const described = shown.values().find((symbol) => categoryOf(graph.kindOf(symbol)) === "type");
   const lines = [...shown].sort((a, b) => a - b).map((symbol) => {
-    const isDescribed = symbol === chosen[0] && categoryOf(graph.kindOf(symbol)) === "type";
-    const doc = isDescribed ? summaryOf(graph, symbol) : "";
+    const doc = symbol === described ? summaryOf(graph, symbol) : "";
     return `${"  ".repeat(depthOf(symbol))}${line[symbol]} ${signatureOf(context, symbol)}${
       doc && ` — ${doc}`
     }`;

@@ -3,13 +3,15 @@ import { categoryOf, Flag } from "../extraction/facts.ts";
 import { isSure } from "../graph/edges.ts";
 import { withoutSuffix } from "../graph/ids.ts";
 import type { Snapshot } from "../graph/snapshot.ts";
-import { isAside, lengthOf } from "./symbols.ts";
+import type { View } from "../operations/service.ts";
+import { isAside, lengthOf } from "../retrieval/symbols.ts";
+import { candidateFiles, phrasePattern } from "./patterns.ts";
 
-/** Among more namesakes than this, uses are not counted. */
-const MAX_WEIGHED = 40;
+const MAX_FILES_READ = 30;
 
 /** The definitions of `name`, `Type.name`, `package::name` or an id, the likeliest first. */
-export function definitionsOf(graph: Snapshot, typed: string): number[] {
+export function definitionsOf(view: View, typed: string): number[] {
+  const { graph } = view;
   const qualifiers = partsOf(typed);
   const name = qualifiers.pop()!;
   const all =
@@ -25,7 +27,22 @@ export function definitionsOf(graph: Snapshot, typed: string): number[] {
     // A package often offers what its inner modules define.
     (symbol: number) => isSubsequence(qualifiers, ownersOf(symbol)),
   ].values().map((keep) => all.filter(keep)).find(({ length }) => length);
-  return inOrder(graph, found ?? []);
+  return inOrder(graph, found ?? (all.length ? targetsOf(view, typed, name) : []));
+}
+
+/** What `app.route` leads to where it is written so, with a variable before the dot. */
+function targetsOf({ graph, sources }: View, typed: string, name: string): number[] {
+  const pattern = phrasePattern(typed);
+  const files = new Set(
+    candidateFiles(graph, pattern).filter((file) => graph.isSource(file)).slice(0, MAX_FILES_READ),
+  );
+  const uses = files.size === 0
+    ? []
+    : graph.edgesNamed(name).filter((edge) =>
+      isSure(edge) && files.has(edge.file) &&
+      pattern.indexIn(sources(edge.file).text(edge.line)) >= 0
+    );
+  return [...new Set(uses.map(({ to }) => to))];
 }
 
 export function partsOf(name: string): string[] {
@@ -56,7 +73,7 @@ function inOrder(graph: Snapshot, symbols: readonly number[]): number[] {
     const standing = 8 * +isAside(graph, symbol) + 4 * +graph.has(symbol, Flag.Declaration) +
       2 * +(categoryOf(kind) === "value" || kind === "constructor") +
       +graph.has(symbol, Flag.Inactive);
-    const uses = symbols.length > MAX_WEIGHED ? 0 : graph.edgesTo(symbol).length;
+    const uses = graph.rowsTo(symbol).length;
     return { symbol, standing, weight: Math.log1p(uses) + Math.log(lengthOf(graph, symbol)) / 2 };
   }).sort((a, b) => a.standing - b.standing || b.weight - a.weight).map(({ symbol }) => symbol);
 }

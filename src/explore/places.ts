@@ -5,7 +5,7 @@ import { isInside } from "../operations/access.ts";
 import type { View } from "../operations/service.ts";
 import { isWithin, nameOf } from "../paths.ts";
 import { realPath } from "../settings.ts";
-import { isAside } from "./symbols.ts";
+import { isAside } from "../retrieval/symbols.ts";
 
 const MAX_SUGGESTED = 5;
 const LINES = /(?::|#L)(\d{1,9})(?:-L?(\d{1,9})|:\d{1,9})?$/;

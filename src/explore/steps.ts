@@ -3,10 +3,12 @@ import { categoryOf, Flag } from "../extraction/facts.ts";
 import { type Edge, isSure, NO_TARGET } from "../graph/edges.ts";
 import { Guesser } from "../graph/guesses.ts";
 import type { Snapshot } from "../graph/snapshot.ts";
-import { isAside, isFunction, lengthOf } from "./symbols.ts";
+import { isAside, isFunction, lengthOf } from "../retrieval/symbols.ts";
 
 /** An unresolved call with more candidates than this leads nowhere. */
 const MAX_CANDIDATES = 3;
+/** The users of a function with more uses than this are estimated from a sample. */
+const MAX_SAMPLED = 48;
 
 export interface Step {
   from: number;
@@ -50,11 +52,7 @@ export class Steps {
       const steps = graph.edgesFrom(from).flatMap((edge) =>
         edge.to === NO_TARGET ? this.#guesses(edge) : edge.kind === "OVERRIDES" ? [] : stepOf(edge)
       );
-      if (graph.kindOf(from) !== "function") {
-        for (const edge of graph.edgesTo(from)) {
-          if (edge.kind === "OVERRIDES") steps.push(...stepOf(edge));
-        }
-      }
+      for (const edge of graph.edgesTo(from, "OVERRIDES")) steps.push(...stepOf(edge));
       const { parent, file, line, endLine } = graph.tables.symbols;
       for (let to = from + 1; file[to] === file[from] && line[to] <= endLine[from]; to++) {
         if (parent[to] === from) steps.push({ from, to, kind: "inner", line: line[to] });
@@ -84,14 +82,16 @@ export class Steps {
   /** How many symbols use it: of the product, and of tests and examples. */
   usersOf(to: number): { own: number; aside: number } {
     if (!this.#users.has(to)) {
-      const users = [
-        ...new Set(
-          this.graph.edgesTo(to).filter(({ kind }) => kind === "CALLS" || kind === "REFERENCES")
-            .map(({ from }) => from),
-        ),
-      ];
-      const aside = users.filter((user) => isAside(this.graph, user)).length;
-      this.#users.set(to, { own: users.length - aside, aside });
+      const { graph } = this;
+      const rows = graph.rowsTo(to);
+      const stride = Math.ceil(rows.length / MAX_SAMPLED);
+      const users = new Set<number>();
+      for (let i = 0; i < rows.length; i += stride) {
+        const { kind, from } = graph.edge(rows[i]);
+        if (kind === "CALLS" || kind === "REFERENCES") users.add(from);
+      }
+      const aside = [...users].filter((user) => isAside(graph, user)).length;
+      this.#users.set(to, { own: (users.size - aside) * stride, aside: aside * stride });
     }
     return this.#users.get(to)!;
   }

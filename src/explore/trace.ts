@@ -7,7 +7,7 @@ import { standsInFor } from "../graph/uses.ts";
 import type { Hit } from "../retrieval/rank.ts";
 import { termsOf, wordsOf } from "../retrieval/terms.ts";
 import { type Step, type Steps, TRUST } from "./steps.ts";
-import { lengthOf, titleOf } from "./symbols.ts";
+import { lengthOf, titleOf } from "../retrieval/symbols.ts";
 
 const WEIGHTS = {
   /** What a function adds to a chain is its relevance squared, by the work that it does, less this. */
@@ -133,7 +133,8 @@ export class Tracer {
     for (const symbol of fresh) {
       // Overloads and overrides match alike, and together say no more than one.
       const name = this.steps.graph.nameOf(symbol);
-      const gain = this.#relevanceOf(symbol) ** 2 * this.#workOf(symbol) - WEIGHTS.hop;
+      const relevance = this.#relevanceOf(symbol);
+      const gain = (relevance && relevance ** 2 * this.#workOf(symbol)) - WEIGHTS.hop;
       value += names.has(name) ? Math.min(0, gain) : gain;
       names.add(name);
     }

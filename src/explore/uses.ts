@@ -8,9 +8,17 @@ import type { Context, Draft } from "./answer.ts";
 import { whereIs } from "./definitions.ts";
 import { grep, renderCount, renderMatches, renderRest } from "./grep.ts";
 import { candidateFiles, phrasePattern } from "./patterns.ts";
-import { isAside, isFunction, lengthOf, listed, passageOf, symbolAt, titleOf } from "./symbols.ts";
+import {
+  isAside,
+  isFunction,
+  lengthOf,
+  listed,
+  passageOf,
+  symbolAt,
+  titleOf,
+} from "../retrieval/symbols.ts";
 
-const MAX_LISTED = 40;
+const MAX_LISTED = 30;
 const MAX_NAMESAKES = 4;
 /** With no more matches in the product's source than this, the code around each is shown. */
 const MAX_SHOWN = 3;
@@ -61,9 +69,9 @@ export function callersDraft(context: Context, found: readonly number[]): Draft 
 
 /** Whether a string, or a line of a long one, in the product's source starts with the text. */
 export function isMessage({ graph, sources }: Context, text: string): boolean {
-  const { language, firstSymbol } = graph.tables.files;
+  const { firstSymbol } = graph.tables.files;
   const files = candidateFiles(graph, phrasePattern(text))
-    .filter((file) => language.all[file] && !isAside(graph, firstSymbol[file]));
+    .filter((file) => graph.isSource(file) && !isAside(graph, firstSymbol[file]));
   return files.length <= MAX_MESSAGE_FILES &&
     files.some((file) =>
       [...`"'\`\n`].some((quote) => sources(file).source.includes(quote + text))
@@ -79,9 +87,7 @@ export async function occurrencesDraft(context: Context, text: string): Promise<
     const file = graph.fileNumber(match.file)!;
     return { match, file, symbol: symbolAt(graph, file, match.line) };
   });
-  const own = sites.filter(({ file, symbol }) =>
-    graph.tables.files.language.all[file] && !isAside(graph, symbol)
-  );
+  const own = sites.filter(({ file, symbol }) => graph.isSource(file) && !isAside(graph, symbol));
   const shown = own.length <= MAX_SHOWN ? own : [];
   const passages = shown.map(({ match: { line }, file, symbol }): Passage => {
     const whole = passageOf(graph, symbol);

@@ -268,8 +268,13 @@ export class Snapshot {
     return Array.from(this.rowsFrom(symbol), (row) => this.edge(row));
   }
 
-  edgesTo(symbol: number): Edge[] {
-    return Array.from(this.rowsTo(symbol), (row) => this.edge(row));
+  edgesTo(symbol: number, kind?: Edge["kind"]): Edge[] {
+    const [kinds, wanted] = [this.layer.edges.kind, kind && EDGE_KINDS.indexOf(kind)];
+    const rows = this.rowsTo(symbol);
+    return Array.from(
+      kind ? rows.filter((row) => kinds[row] === wanted) : rows,
+      (row) => this.edge(row),
+    );
   }
 
   /** Every use of a name as it is written, resolved or not. */

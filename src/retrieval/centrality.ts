@@ -2,7 +2,7 @@
 import { categoryOf, Flag } from "../extraction/facts.ts";
 import { isSure } from "../graph/edges.ts";
 import type { Snapshot } from "../graph/snapshot.ts";
-import { EXAMPLE } from "./rank.ts";
+import { isAside, lengthOf } from "./symbols.ts";
 
 const WEIGHTS = {
   damping: 0.85,
@@ -39,10 +39,8 @@ export function centralFiles(graph: Snapshot): readonly CentralFile[] {
 
 function survey(graph: Snapshot): CentralFile[] {
   const { files, symbols } = graph.tables;
-  const isAside = graph.paths.map((path, file) =>
-    graph.has(files.firstSymbol[file], Flag.Test) || EXAMPLE.test(path)
-  );
-  const sources = [...graph.paths.keys()].filter((file) => files.language.all[file]);
+  const isMinorFile = graph.paths.map((_, file) => isAside(graph, files.firstSymbol[file]));
+  const sources = [...graph.paths.keys()].filter((file) => graph.isSource(file));
   const links = graph.paths.map(() => new Map<number, number>());
   const link = (from: number, to: number, weight: number) =>
     links[from].set(to, (links[from].get(to) ?? 0) + weight);
@@ -61,9 +59,9 @@ function survey(graph: Snapshot): CentralFile[] {
         if (used.has(target)) continue;
         used.add(target);
         const home = symbols.file[target];
-        const isMinor = isAside[file] || graph.has(symbol, Flag.Test);
+        const isMinor = isMinorFile[file] || graph.has(symbol, Flag.Test);
         users[target] += isMinor || home === file ? WEIGHTS.useAside : 1;
-        if (home === file || isMinor || isAside[home]) continue;
+        if (home === file || isMinor || isMinorFile[home]) continue;
         link(file, home, 1);
         link(home, file, WEIGHTS.backward);
       }
@@ -84,7 +82,7 @@ function survey(graph: Snapshot): CentralFile[] {
   };
   const weightOf = (symbol: number) => {
     const category = categoryOf(graph.kindOf(symbol));
-    const length = symbols.endLine[symbol] - symbols.startLine[symbol] + 1;
+    const length = lengthOf(graph, symbol);
     return (Math.log1p(users[symbol]) + Math.log1p(uses[symbol]) / 2) *
       Math.log1p(Math.min(length, MAX_LINES)) /
       (category === "type" ? Math.sqrt(namesakesOf(symbol)) : 1) *
@@ -100,12 +98,12 @@ function survey(graph: Snapshot): CentralFile[] {
   const best = sources.reduce((most, file) => Math.max(most, ranks[file]), 0);
   return sources.map((file) => {
     const own = graph.symbolsIn(file)
-      .filter((symbol) => isListed(symbol) && (isAside[file] || !graph.has(symbol, Flag.Test)))
+      .filter((symbol) => isListed(symbol) && (isMinorFile[file] || !graph.has(symbol, Flag.Test)))
       .map((symbol) => ({ symbol, score: weightOf(symbol) }))
       .sort((a, b) => b.score - a.score);
     const top = own[0]?.score || 1;
     for (const one of own) one.score /= top;
-    return { file, score: ranks[file] / best, isAside: isAside[file], symbols: own };
+    return { file, score: ranks[file] / best, isAside: isMinorFile[file], symbols: own };
   }).sort((a, b) => +a.isAside - +b.isAside || b.score - a.score);
 }
 

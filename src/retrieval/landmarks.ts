@@ -3,7 +3,7 @@ import { categoryOf, Flag } from "../extraction/facts.ts";
 import type { Snapshot } from "../graph/snapshot.ts";
 import { sureUses } from "../graph/uses.ts";
 import { calleesOf, neighboursOf } from "./neighbours.ts";
-import { EXAMPLE } from "./rank.ts";
+import { isAside, isFunction } from "./symbols.ts";
 
 const MAX_SYMBOLS = 60;
 /** Of a file or a service, so that one does not fill a list. */
@@ -97,9 +97,9 @@ function survey(graph: Snapshot): Landmarks {
 function usesIn(graph: Snapshot): Use[] {
   const fileOf = graph.tables.symbols.file;
   const serviceOf = graph.services;
-  const isExample = graph.paths.map((path) => EXAMPLE.test(path));
+
   const isProduct = (symbol: number) =>
-    !isExample[fileOf[symbol]] && !graph.has(symbol, Flag.Test | Flag.Declaration);
+    !isAside(graph, symbol) && !graph.has(symbol, Flag.Declaration);
   return graph.select((symbol) => isProduct(symbol) && categoryOf(graph.kindOf(symbol)) !== "value")
     .map((symbol) => {
       const file = fileOf[symbol];
@@ -116,10 +116,6 @@ function usesIn(graph: Snapshot): Use[] {
         services: new Set(files.values().map((one) => serviceOf[one])).size - 1,
       };
     });
-}
-
-function isFunction(graph: Snapshot, symbol: number): boolean {
-  return categoryOf(graph.kindOf(symbol)) === "function";
 }
 
 function top(uses: readonly Use[], weigh: (use: Use) => number, limit = MAX_SYMBOLS): number[] {

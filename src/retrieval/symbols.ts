@@ -1,10 +1,10 @@
-/** What the answers of this folder ask about a symbol. */
+/** What answers ask about a symbol, and how they name it. */
 import { categoryOf, Flag } from "../extraction/facts.ts";
 import { withoutSuffix } from "../graph/ids.ts";
 import type { Snapshot } from "../graph/snapshot.ts";
 import type { Sources } from "../indexing/sources.ts";
-import type { Passage } from "../retrieval/pack.ts";
-import { EXAMPLE } from "../retrieval/rank.ts";
+import type { Passage } from "./pack.ts";
+import { EXAMPLE } from "./rank.ts";
 
 const MAX_SIGNATURE_CHARS = 100;
 const MAX_SUMMARY_CHARS = 100;
