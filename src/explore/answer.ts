@@ -1,16 +1,15 @@
 /** Fits what a shape has to say into the budget, and says what was cut. */
 import type { View } from "../operations/service.ts";
 import { plural } from "../operations/text.ts";
-import { packHits, type Passage, placeOf } from "../retrieval/pack.ts";
+import { packHits, type Passage } from "../retrieval/pack.ts";
 import { type CountTokens, truncate } from "../retrieval/tokens.ts";
 
-const MAX_MENTIONED = 6;
-/** The share of the budget that is kept for saying what did not fit, and the least that it takes. */
-const FOOTER_SHARE = 0.03;
-const MIN_FOOTER_TOKENS = 16;
-/** Where source follows, the lines before it may take this share of the budget. */
+/** Beside source, the lines before it may take this share of the budget, and those after it this share of the rest. */
 const LEAD_SHARE = 0.5;
-const LEAD_CUT_TOKENS = 12;
+const TRAIL_SHARE = 0.4;
+/** What it takes to say that source or lines did not fit. */
+const FOOTER_TOKENS = 15;
+const CUT_TOKENS = 12;
 
 export type Context = View & { count: CountTokens };
 
@@ -66,7 +65,7 @@ function compose(draft: Draft, maxTokens: number, context: Context): Fitted {
       total += costs[costs.push(count(`${line}\n`)) - 1];
     }
     if (total > room) {
-      for (total += LEAD_CUT_TOKENS; total > room && costs.length;) total -= costs.pop()!;
+      for (total += CUT_TOKENS; total > room && costs.length;) total -= costs.pop()!;
     }
     left -= total;
     const cut = lines.length - costs.length;
@@ -75,26 +74,21 @@ function compose(draft: Draft, maxTokens: number, context: Context): Fitted {
   };
 
   const before = take(lead, passages.length ? left * LEAD_SHARE : left);
-  const footerRoom = Math.max(MIN_FOOTER_TOKENS, Math.floor(maxTokens * FOOTER_SHARE));
-  const { excerpts, omitted, tokens } = packHits(passages, {
+  const after = take(trail, passages.length ? left * TRAIL_SHARE : left);
+  const { excerpts, omitted, outline } = packHits(passages, {
     graph,
     sources,
     count,
-    maxTokens: left - footerRoom,
+    maxTokens: left - FOOTER_TOKENS,
     framing: () => 1,
-    outlineShare: 0,
   });
-  left -= tokens;
-  const missed = [...Map.groupBy(omitted, ({ symbol }) => symbol).values()].map(([first]) => first);
-  const after = take(trail, left - (omitted.length ? MIN_FOOTER_TOKENS : 0));
-  const footer = omitted.length
-    ? [`${missed.length} more did not fit; raise the budget or use read`]
+  const missed = new Set(omitted.map(({ symbol }) => symbol)).size;
+  const footer = missed
+    ? [
+      `${missed} more did not fit; raise the budget or use read`,
+      ...outline.map(({ text }) => `  ${text}`),
+    ]
     : [];
-  left -= MIN_FOOTER_TOKENS;
-  for (const { symbol, startLine, endLine } of missed.slice(0, MAX_MENTIONED)) {
-    const line = `  ${placeOf(graph, symbol, startLine, endLine)}`;
-    if ((left -= count(line) + 1) >= 0) footer.push(line);
-  }
 
   const text = [
     [heading, ...before.lines].join("\n"),

@@ -1,41 +1,38 @@
 /** The answer to a free question, in the shape and size that the question calls for. */
-import { basename, sep } from "node:path";
+import { sep } from "node:path";
 import { nearIds, withNearNames } from "../graph/lookup.ts";
-import { renderUnsearched, unsearchedFor } from "../operations/occurrences.ts";
-import { isWithin } from "../paths.ts";
-import { centralFiles } from "../retrieval/centrality.ts";
 import { placeOf } from "../retrieval/pack.ts";
-import { explain, rank, type Ranking } from "../retrieval/rank.ts";
-import { wordsOf } from "../retrieval/terms.ts";
-import { type Context, type Draft, fit, type Span } from "./answer.ts";
-import { definitionDraft, fileDraft } from "./definitions.ts";
-import { flowDraft, type Hop, pathDraft } from "./flow.ts";
+import { explain, type Hit, rank, type Ranking } from "../retrieval/rank.ts";
+import { type Context, fit, type Span } from "./answer.ts";
+import type { Hop } from "./flow.ts";
 import { mapOf } from "./map.ts";
-import { definitionsOf, partsOf } from "./names.ts";
-import { filesNamed, folderNamed, splitPlace } from "./places.ts";
-import { looksLikeCode, mentionsIn, type Question, readQuestion } from "./question.ts";
-import { isAside, listed } from "../retrieval/symbols.ts";
-import { callersDraft, isMessage, occurrencesDraft } from "./uses.ts";
+import { splitPlace } from "./places.ts";
+import { type Question, readQuestion } from "./question.ts";
+import { isProject, type Shape, type Shaped, Shaper } from "./shapes.ts";
+import type { Step } from "./steps.ts";
 
 const MAX_FILES = 20;
 const MAX_EXPLAINED = 20;
 const MAX_MAP_TOKENS = 2048;
-const MAX_OTHER_FILES = 5;
-
-export type Shape = "definition" | "flow" | "callers" | "occurrences" | "map" | "ranked" | "none";
 
 export interface Exploration {
   shape: Shape;
   files: string[];
   spans: Span[];
   /** Of a flow: the hops that the text shows, in its order. */
-  path?: (Span & { symbol: string; from?: string; via?: string; call_line?: number })[];
+  path?: PathEntry[];
   text: string;
   tokens: number;
-  debug?: { hits: { place: string; score: number; parts: unknown; explanation: string }[] };
+  debug?: { hits: (Pick<Hit, "score" | "parts"> & { place: string; explanation: string })[] };
 }
 
-type Shaped = Draft & { shape: Shape; hops?: Hop[]; mapped?: string };
+/** A function on a path, and how the one before leads to it. */
+interface PathEntry extends Span {
+  symbol: string;
+  from?: string;
+  via?: Step["kind"];
+  call_line?: number;
+}
 
 export async function explore(
   context: Context,
@@ -53,7 +50,7 @@ export async function explore(
   const ranking = rank(graph, sources, subject);
   const draft = await new Shaper(context, ranking, maxTokens).shape(question) ??
     rankedDraft(context, ranking, query);
-  const { shape, passages = [], hops, mapped } = draft;
+  const { shape, lead = [], passages = [], hops, mapped } = draft;
 
   const map = mapped === undefined
     ? undefined
@@ -61,6 +58,9 @@ export async function explore(
   const { spans, text, tokens, leadLines } = map
     ? { ...map, spans: [], leadLines: 0 }
     : fit(draft, maxTokens, context);
+  const path = hops?.filter((_, i) => lead.length - hops.length + i < leadLines).map((hop) =>
+    describe(context, hop)
+  );
   const own = shape === "ranked" ? [] : [...passages.map(({ file }) => file), ...draft.files ?? []];
   const files = new Set([
     ...own,
@@ -70,12 +70,7 @@ export async function explore(
     shape,
     files: [...files].slice(0, MAX_FILES).map((file) => graph.paths[file]),
     spans,
-    ...hops &&
-      {
-        path: hops.filter((_, i) => draft.lead!.length - hops.length + i < leadLines).map((hop) =>
-          describe(context, hop)
-        ),
-      },
+    ...path && { path },
     text,
     tokens,
     ...debug && {
@@ -91,7 +86,7 @@ export async function explore(
   };
 }
 
-function describe({ graph }: Context, { symbol, step }: Hop): NonNullable<Exploration["path"]>[0] {
+function describe({ graph }: Context, { symbol, step }: Hop): PathEntry {
   const { file, startLine, endLine } = graph.tables.symbols;
   return {
     symbol: graph.idOf(symbol),
@@ -117,176 +112,7 @@ function subjectOf(context: Context, question: Question): string | undefined {
   }
 }
 
-function isProject({ root }: Context, word: string): boolean {
-  return word.toLowerCase() === basename(root).toLowerCase();
-}
-
 function rankedDraft({ graph }: Context, { relevant }: Ranking, query: string): Shaped {
   if (relevant.length) return { shape: "ranked", passages: relevant };
   return { shape: "none", lead: [withNearNames("Nothing matches.", nearIds(graph, query))] };
-}
-
-/** Each method gives undefined where the repository does not bear the wording out. */
-class Shaper {
-  constructor(readonly context: Context, readonly ranking: Ranking, readonly maxTokens: number) {}
-
-  async shape(question: Question): Promise<Shaped | undefined> {
-    switch (question.kind) {
-      case "names":
-        return await this.#names(question.names, question.isSure);
-      case "callers":
-        return this.#callers(question.name) ?? await this.#undefined(question.name);
-      case "text":
-        return await this.#occurrences(question.text) ?? this.#inexact(question.text);
-      case "flow":
-        return this.#path(question.ends) ?? await this.#flow(question.subject);
-      case "overview":
-        return this.#map(question.place) ?? await this.#name(question.place);
-      case "open":
-        return question.message && isMessage(this.context, question.message)
-          ? await this.#occurrences(question.message)
-          : undefined;
-    }
-  }
-
-  async #names(names: readonly string[], isSure: boolean): Promise<Shaped | undefined> {
-    const isName = (name: string) =>
-      looksLikeCode(name) || definitionsOf(this.context, name).length > 0;
-    if (names.length > 1 && !(isSure ? names.some(isName) : names.every(isName))) return undefined;
-    const drafts: Shaped[] = [];
-    for (const name of names) {
-      const draft = await this.#name(name) ?? (names.length > 1 ? this.#missing(name) : undefined);
-      if (draft) drafts.push(draft);
-    }
-    if (drafts.length < 2) return drafts[0];
-    const titled = (draft: Shaped, i: number) =>
-      draft.trail?.length ? [`${names[i]}:`, ...draft.trail.map((line) => `  ${line}`)] : [];
-    return {
-      shape: drafts.find(({ shape }) => shape !== "none" && shape !== "map")?.shape ?? "none",
-      lead: drafts.flatMap(({ lead = [], mapped }) =>
-        mapped ? `${mapped} is a folder; use map` : lead
-      ),
-      passages: drafts.flatMap(({ passages = [] }) => passages),
-      trail: drafts.flatMap(titled),
-      files: drafts.flatMap(({ files = [] }) => files),
-    };
-  }
-
-  /** A definition, a file or a folder; else what can be said of a name that is not defined. */
-  async #name(name: string): Promise<Shaped | undefined> {
-    const { context, context: { graph } } = this;
-    const place = splitPlace(name);
-    const found = graph.fileNumber(name) === undefined ? definitionsOf(this.context, name) : [];
-    if (found.length) return { shape: "definition", ...definitionDraft(context, found) };
-    const [file, ...others] = filesNamed(context, place.path);
-    if (file === undefined) {
-      return (name.includes("/") ? this.#map(name) : undefined) ?? await this.#undefined(name);
-    }
-    const paths = others.map((other) => graph.paths[other]);
-    return {
-      shape: "definition",
-      ...fileDraft(context, file, place),
-      trail: others.length ? [`also of that name: ${listed(paths, MAX_OTHER_FILES)}`] : [],
-      files: [file, ...others],
-    };
-  }
-
-  /** A plain word is left to the ranker. An identifier is never matched by its parts. */
-  async #undefined(name: string): Promise<Shaped | undefined> {
-    const { context } = this;
-    const skipped = context.manifest.find(({ path }) => path === name)?.skipped;
-    if (skipped) return { shape: "none", lead: [`${name} is not indexed: ${skipped}.`] };
-    if (!looksLikeCode(name) && !/\p{L}-\p{L}/u.test(name)) {
-      const spellings = [name.toLowerCase(), name[0].toUpperCase() + name.slice(1)];
-      const found = spellings.flatMap((one) => definitionsOf(context, one));
-      if (found.length === 0 || isAside(context.graph, found[0])) return undefined;
-      const lead = [`No definition is named ${name}. This one differs in case:`];
-      return { shape: "definition", ...definitionDraft(context, found), lead };
-    }
-    const found = await this.#occurrences(name);
-    if (found) return { ...found, lead: [`No definition is named ${name}.`, ...found.lead!] };
-    return looksLikeCode(name) ? this.#missing(name) : undefined;
-  }
-
-  #missing(name: string): Shaped {
-    const { graph } = this.context;
-    const sentence = withNearNames(
-      `Nothing matches ${JSON.stringify(name)}.`,
-      nearIds(graph, name),
-    );
-    const unsearched = unsearchedFor(this.context, name, MAX_OTHER_FILES);
-    return { shape: "none", lead: [sentence, ...renderUnsearched(unsearched)] };
-  }
-
-  #callers(name: string): Shaped | undefined {
-    const found = definitionsOf(this.context, name);
-    return found.length ? { shape: "callers", ...callersDraft(this.context, found) } : undefined;
-  }
-
-  async #occurrences(text: string): Promise<Shaped | undefined> {
-    const draft = await occurrencesDraft(this.context, text);
-    return draft && { shape: "occurrences", ...draft };
-  }
-
-  /** A message is often put together from parts, so its words may still find it. */
-  #inexact(text: string): Shaped {
-    const { relevant } = this.ranking;
-    if (!text.trim().includes(" ") || relevant.length === 0) {
-      return this.#missing(text);
-    }
-    const lead = [`No line holds ${JSON.stringify(text)}. These only share words with it:`];
-    return { shape: "ranked", lead, passages: relevant.slice(0, MAX_OTHER_FILES) };
-  }
-
-  #map(place: string): Shaped | undefined {
-    const { graph } = this.context;
-    const isWhole = !place || isProject(this.context, place);
-    const mapped = isWhole ? "" : folderNamed(this.context, place);
-    if (mapped === undefined) return undefined;
-    const files = centralFiles(graph).map(({ file }) => file);
-    return {
-      shape: "map",
-      mapped,
-      files: files.filter((file) => isWithin(graph.paths[file], mapped)),
-    };
-  }
-
-  #path(ends: [string, string] | undefined): Shaped | undefined {
-    const [from, to] = ends?.map((name) => definitionsOf(this.context, name)) ?? [];
-    if (!from?.length || !to.length || from[0] === to[0]) return undefined;
-    return { shape: "flow", ...pathDraft(this.context, from, to) };
-  }
-
-  async #flow(subject: string): Promise<Shaped | undefined> {
-    const { context, context: { graph }, ranking: { hits } } = this;
-    const mentions = mentionsIn(subject).filter(({ name }) => !/^(works?|the|an?)$/i.test(name));
-    const isFree = ([best]: number[]) =>
-      best !== undefined && graph.kindOf(best) === "function" && !isAside(graph, best);
-    if (mentions.length === 1 && isProject(context, mentions[0].name)) {
-      const found = definitionsOf(context, mentions[0].name);
-      if (!isFree(found)) return this.#map("");
-    }
-    const named: number[][] = [];
-    const unknown: Shaped[] = [];
-    for (const { name, isCode } of mentions) {
-      // In "how does sympify read text", the sentence's subject is a plain word and yet a name.
-      const isSubject = subject.startsWith(`${name} `) && !isProject(context, name);
-      if (!isCode && !isSubject && mentions.length > 1) continue;
-      const found = definitionsOf(this.context, name);
-
-      if (found.length && (isCode || isFree(found) || mentions.length === 1)) named.push(found);
-      else if (isCode && !await this.#occurrences(partsOf(name).at(-1) || name)) {
-        unknown.push(this.#missing(name));
-      }
-    }
-    const notes = unknown.flatMap(({ lead }) => lead!);
-    if (notes.length && named.length === 0) return { shape: "none", lead: notes };
-    const hinted = mentions.filter(({ name, isCode }) =>
-      !isCode && /\p{Lu}/u.test(name) && !isProject(context, name)
-    )
-      .flatMap(({ name }) => definitionsOf(this.context, name).slice(0, 1));
-    const topic = { named, hinted, words: wordsOf(subject), hits };
-    const draft = flowDraft(context, topic, this.maxTokens);
-    return draft && { shape: "flow", ...draft, lead: [...notes, ...draft.lead!] };
-  }
 }
