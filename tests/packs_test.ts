@@ -230,3 +230,20 @@ Deno.test("neighbours that a question asks for are not crowded out by matches", 
     assert.match(source, /return value \* quote\(\)[^]*assert transfer\(2\)/, query);
   }
 });
+
+Deno.test("a pack opens with the call path that is asked for, unless it rests on a guess", async () => {
+  using project = folder(BANK);
+  await using api = inProcess(project.root);
+  const hops = async (query) =>
+    (await api.ask("build_prompt_pack", { query })).context_blocks
+      .filter(({ why_included }) => why_included.includes("call path"))
+      .flatMap(({ content }) => content.match(/(?<=^\d+ def )\w+/gm));
+  assert.deepEqual(await hops("how does main reach quote"), [
+    "main",
+    "transfer",
+    "settle",
+    "convert",
+    "quote",
+  ]);
+  assert.deepEqual(await hops("how does inspect reach freeze"), []);
+});

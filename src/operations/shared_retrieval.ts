@@ -1,6 +1,7 @@
 /** Source for a task, within a token budget: the routes below /shared-retrieval, and their tools. */
 import { z } from "zod";
 import { ServiceError } from "../errors.ts";
+import { askedPath } from "../explore/asked_path.ts";
 import { hashOf } from "../indexing/text.ts";
 import { analysisPlan, isBroad, stepPosition } from "../retrieval/analysis_plan.ts";
 import {
@@ -85,7 +86,8 @@ async function prepared(
   const wholeBudget = budgetFor(input, asked.profile, count);
   const isAnalysis = input.include_analysis_plan &&
     (Boolean(input.analysis_step_id) || isBroad(query, asked.family, asked.profile));
-  return await call.read(input.repo_path, ({ graph, sources, checkout }) => {
+  return await call.read(input.repo_path, (view) => {
+    const { graph, sources, checkout } = view;
     const analysis = isAnalysis
       ? analysisPlan(query, asked.profile, wholeBudget.total_context, graph)
       : undefined;
@@ -105,6 +107,7 @@ async function prepared(
         hasHeadings: hasHeadings(input.consumer),
         step,
         retry,
+        path: askedPath(view, query),
       },
       { graph, sources, summaries: NO_SUMMARIES, count },
     );

@@ -2,6 +2,7 @@
 import { categoryOf, Flag } from "../extraction/facts.ts";
 import type { Snapshot } from "../graph/snapshot.ts";
 import { sureUses } from "../graph/uses.ts";
+import { centralFiles } from "./centrality.ts";
 import { calleesOf, neighboursOf } from "./neighbours.ts";
 import { isAside, isFunction } from "./symbols.ts";
 
@@ -13,7 +14,7 @@ const MAX_TESTED = 20;
 
 /** Lists of symbols, most notable first. Tests and examples are left out, but for `tests`. */
 export interface Landmarks {
-  /** The most used definitions of the most used files. */
+  /** The best definitions of the files that `map` puts first. */
   central: number[];
   /** The most used definitions of each service. */
   services: number[];
@@ -73,7 +74,8 @@ function survey(graph: Snapshot): Landmarks {
     ...graph.select((symbol) => graph.has(symbol, Flag.Test) && isFunction(graph, symbol)),
   ];
   return {
-    central: grouped(definitions, "file", spread),
+    central: centralFiles(graph).slice(0, MAX_SYMBOLS).filter(({ isAside }) => !isAside)
+      .flatMap(({ symbols }) => symbols.slice(0, MAX_PER_GROUP).map(({ symbol }) => symbol)),
     services: grouped(definitions, "service", spread),
     risky,
     entryPoints: top(

@@ -57,6 +57,8 @@ export interface Task {
   /** The step of an analysis plan that the pack is for. */
   step?: AnalysisStep;
   retry?: Retry;
+  /** The functions on the call path that the query asks for, in order. */
+  path?: readonly number[];
 }
 
 export interface Retrieved {
@@ -105,14 +107,14 @@ function rankingFor({ query, step, retry }: Task, { graph, sources }: Engine): R
   return rank(graph, sources, step && !hasContentWords(text) ? "" : text);
 }
 
-/** The source that `explore` would show. Unless it answers a question, files first appear in the order of their rank. */
+/** The source that `explore` would show. A report's files first appear in the order of their rank. */
 function roundOf(query: string, { relevant, files }: Ranking, share: number): Round {
   return { hits: relevant.map(wantedOf), share, files: isQuestion(query) ? [] : files };
 }
 
 /**
  * Neighbours take only the room that matches leave, so the family that a report's words suggest
- * cannot push a match out. The exception is a question about the neighbours of a symbol that it names.
+ * cannot push a match out. The exception is a question that asks for a path or for neighbours.
  */
 function wantsOf(graph: Snapshot, task: Task, ranking: Ranking): Wants {
   const { query, family, strategy } = task;
@@ -134,6 +136,17 @@ function wantsOf(graph: Snapshot, task: Task, ranking: Ranking): Wants {
     };
   }
   const round = roundOf(query, ranking, SHARES.source);
+  const path = (task.path ?? []).map((symbol, i, all) => ({
+    symbol,
+    score: symbols[0]?.score ?? 1,
+    isNamed: false,
+    reason: `hop ${i + 1} of the call path`,
+    via: all[i + 1],
+  }));
+  if (path.length) {
+    const ofPath = { hits: sourceOf(graph, path), share: SHARES.neighbours };
+    return { rounds: [ofPath, round], spare: [], symbols: distinct([...path, ...symbols]) };
+  }
   const neighbours = (limit: number) =>
     sourceOf(
       graph,
