@@ -1,36 +1,57 @@
 /** Times a cold index of each repository, whole process, in turns with CodeGraph. */
-import { basename, resolve } from "node:path";
-import { parseArgs } from "node:util";
+import { basename, join } from "node:path";
+import { parseFloor } from "./parse_floor.ts";
+import { diskMegabytes, peakMegabytes } from "./resources.ts";
 import {
   codegraph,
+  compared,
   median,
   milliseconds,
+  options,
   repograph,
-  report,
-  reportHeader,
+  row,
   run,
+  tableHead,
   withEmptyIndexes,
 } from "./tools.ts";
 
-const { values, positionals } = parseArgs({
-  options: { runs: { type: "string", default: "3" } },
-  allowPositionals: true,
-});
-if (positionals.length === 0 || !/^[1-9]\d*$/.test(values.runs)) {
-  console.error("usage: deno task bench [--runs N] REPO...");
-  Deno.exit(2);
-}
-
-const peer = await codegraph();
-reportHeader(["Repository"]);
-for (const repo of positionals.map((path) => resolve(Deno.env.get("INIT_CWD") ?? ".", path))) {
+const { repos, runs, alone } = options("bench", 3);
+const peer = alone ? undefined : await codegraph();
+tableHead(["Repository"], [
+  "Source, MB",
+  "Time, ms",
+  "Ratio",
+  "Over the floor",
+  "Peak, MB",
+  "Ratio",
+  "Disk, MB",
+  "Ratio",
+]);
+for (const repo of repos) {
+  const [index, init] = [["index", "--repo", repo], ["init", "--yes", repo]];
   const ours: number[] = [];
   const theirs: number[] = [];
-  for (let i = 0; i < Number(values.runs); i++) {
+  for (let i = 0; i < runs; i++) {
     await withEmptyIndexes(repo, async (store) => {
-      ours.push(await milliseconds(() => run(repograph(store), ["index", "--repo", repo], repo)));
-      theirs.push(await milliseconds(() => run(peer, ["init", "--yes", repo], repo)));
+      ours.push(await milliseconds(() => run(repograph(store), index, repo)));
+      if (peer) theirs.push(await milliseconds(() => run(peer, init, repo)));
     });
   }
-  report([basename(repo)], median(ours), median(theirs));
+  // Sampling the memory takes time from the processes, so it has a run of its own.
+  const resources = await withEmptyIndexes(repo, async (store) => [
+    ...compared(
+      await peakMegabytes(repograph(store), index, repo),
+      peer && await peakMegabytes(peer, init, repo),
+    ),
+    ...compared(diskMegabytes(store), peer && diskMegabytes(join(repo, ".codegraph"))),
+  ]);
+  const { sourceBytes, wallMs } = await parseFloor(repo);
+  const floor = wallMs / navigator.hardwareConcurrency;
+  row([
+    basename(repo),
+    (sourceBytes / 1e6).toFixed(1),
+    ...compared(median(ours), peer && median(theirs)),
+    `${(median(ours) / floor).toFixed(1)}x`,
+    ...resources,
+  ]);
 }

@@ -1,154 +1,86 @@
-/** Times queries on an existing index through each interface, beside CodeGraph where it has them. */
-import { Client } from "@modelcontextprotocol/sdk/client/index.js";
-import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
-import { basename, resolve } from "node:path";
+/** Times every query on an existing index through each interface, beside CodeGraph where it has it. */
+import { basename } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
+import { type Server, startMcp, startRest } from "./servers.ts";
+import { questionAbout, type Subject, subjectsIn } from "./subjects.ts";
 import {
   codegraph,
+  compared,
   median,
   milliseconds,
+  options,
   repograph,
-  report,
-  reportHeader,
+  row,
   run,
+  tableHead,
   type Tool,
   withEmptyIndexes,
 } from "./tools.ts";
 
-const SAMPLES = 7;
-const QUERIES = ["explore", "callers", "impact"] as const;
-
-type Query = typeof QUERIES[number];
-type Ask = (query: Query, subject: string) => Promise<unknown>;
-
-if (Deno.args.length === 0) {
-  console.error("usage: deno task bench:queries REPO...");
-  Deno.exit(2);
+interface Query {
+  input(subject: Subject, i: number): Record<string, string>;
+  /** CodeGraph's command, if it has the query. */
+  peer?: string;
 }
 
-const peer = await codegraph();
-reportHeader(["Repository", "Interface", "Query"]);
-for (const repo of Deno.args.map((path) => resolve(Deno.env.get("INIT_CWD") ?? ".", path))) {
+const bySymbol = ({ name }: Subject) => ({ symbol: name });
+const QUERIES: Record<string, Query> = {
+  explore: { input: (subject, i) => ({ query: questionAbout(subject, i) }), peer: "explore" },
+  search: { input: ({ name }) => ({ query: name }), peer: "query" },
+  node: { input: bySymbol, peer: "node" },
+  callers: { input: bySymbol, peer: "callers" },
+  callees: { input: bySymbol, peer: "callees" },
+  impact: { input: bySymbol, peer: "impact" },
+  files: { input: () => ({}), peer: "files" },
+  status: { input: () => ({}), peer: "status" },
+  read: { input: ({ file }) => ({ file }) },
+  grep: { input: ({ name }) => ({ pattern: name }) },
+  map: { input: () => ({}) },
+};
+
+const { repos, runs, alone } = options("bench:queries", 9);
+const peer = alone ? undefined : await codegraph();
+tableHead(["Repository", "Query"], ["Command, ms", "Ratio", "MCP, ms", "Ratio", "REST, ms"]);
+for (const repo of repos) {
   await withEmptyIndexes(repo, async (store) => {
     const ours = repograph(store);
-    const names = sampleNames(await run(ours, ["export", "--repo", repo], repo));
-    await run(peer, ["init", "--yes", repo], repo);
+    const subjects = await subjectsIn(repo, ours, runs);
+    if (peer) await run(peer, ["init", "--yes", repo], repo);
 
-    async function compare(label: string, askOurs: Ask, askTheirs?: Ask): Promise<void> {
-      for (const query of QUERIES) {
-        const time = async (ask: Ask) => {
-          const times = [];
-          for (const name of names) {
-            times.push(
-              await milliseconds(() =>
-                ask(query, query === "explore" ? `how does ${name} work` : name)
-              ),
-            );
-          }
-          return median(times);
-        };
-        report(
-          [basename(repo), label, query],
-          await time(askOurs),
-          askTheirs && await time(askTheirs),
-        );
+    /** The median time of each query. */
+    async function time(tool: Tool, ask: Server["ask"]): Promise<Map<string, number>> {
+      const medians = new Map<string, number>();
+      for (const [name, query] of Object.entries(QUERIES)) {
+        if (tool.isPeer && !query.peer) continue;
+        const times = [];
+        for (const [i, subject] of subjects.entries()) {
+          times.push(await milliseconds(() => ask(name, query.input(subject, i))));
+        }
+        medians.set(name, median(times));
       }
+      return medians;
     }
-
-    await compare(
-      "command",
-      (query, subject) => run(ours, [query, subject, "--repo", repo], repo),
-      (query, subject) => run(peer, [query, subject], repo),
-    );
-    {
-      await using first = await connect(ours, ["mcp", "--repo", repo], repo, "");
-      await using second = await connect(
-        peer,
-        ["serve", "--mcp", "--path", repo],
-        repo,
-        "codegraph_",
+    const asCommand = (tool: Tool) =>
+      time(
+        tool,
+        (name, input) =>
+          run(tool, [tool.isPeer ? QUERIES[name].peer! : name, ...Object.values(input)], repo),
       );
-      await compare("MCP", first.ask, second.ask);
+    async function asServer(tool: Tool, start = startMcp): Promise<Map<string, number>> {
+      await using server = await start(tool, repo);
+      await server.ask("explore", { query: "warm up" });
+      await delay(2000);
+      return await time(tool, server.ask);
     }
-    await using rest = await listen(ours, repo);
-    await compare("REST", rest.ask);
+
+    const commands = [await asCommand(ours), peer && await asCommand(peer)] as const;
+    const mcp = [await asServer(ours), peer && await asServer(peer)] as const;
+    const rest = await asServer(ours, startRest);
+    for (const name of Object.keys(QUERIES)) {
+      const cells = [commands, mcp].flatMap(([own, other]) =>
+        compared(own.get(name)!, other?.get(name))
+      );
+      row([basename(repo), `\`${name}\``, ...cells, compared(rest.get(name)!)[0]]);
+    }
   });
-}
-
-/** Evenly spaced among the functions that are called and whose name is unique. */
-function sampleNames(exported: string): string[] {
-  const records = exported.trim().split("\n").map((line) => JSON.parse(line));
-  const called = new Set(records.filter(({ kind }) => kind === "CALLS").map(({ to }) => to));
-  const unique = [
-    ...Map.groupBy(records.filter(({ type }) => type === "symbol"), ({ name }) => name).values(),
-  ]
-    .filter(([first, second]) =>
-      !second && called.has(first.id) && /function|method/.test(first.kind)
-    );
-  return Array.from(
-    { length: SAMPLES },
-    (_, i) => unique[Math.floor((i + 0.5) * unique.length / SAMPLES)][0].name,
-  );
-}
-
-function inputOf(query: Query, subject: string): Record<string, string> {
-  return query === "explore" ? { query: subject } : { symbol: subject };
-}
-
-async function connect(
-  tool: Tool,
-  args: string[],
-  cwd: string,
-  prefix: string,
-): Promise<AsyncDisposable & { ask: Ask }> {
-  const client = new Client({ name: "bench", version: "1" });
-  const env = {
-    ...Deno.env.toObject(),
-    ...tool.env,
-    REPOGRAPH_MCP_TOOLS: "all",
-    CODEGRAPH_MCP_TOOLS: QUERIES.join(),
-  };
-  await client.connect(
-    new StdioClientTransport({
-      command: tool.command,
-      args: [...tool.args, ...args],
-      env,
-      cwd,
-      stderr: "ignore",
-    }),
-  );
-  const ask: Ask = async (query, subject) => {
-    const { isError, content } = await client.callTool({
-      name: prefix + query,
-      arguments: inputOf(query, subject),
-    });
-    if (isError) throw new Error(JSON.stringify(content));
-  };
-  await ask("explore", "warm up");
-  return { ask, [Symbol.asyncDispose]: () => client.close() };
-}
-
-async function listen(
-  { command, args, env }: Tool,
-  repo: string,
-): Promise<AsyncDisposable & { ask: Ask }> {
-  const child = new Deno.Command(command, {
-    args: [...args, "serve"],
-    env: { ...env, REPOGRAPH_PORT: "0" },
-    cwd: repo,
-    stderr: "piped",
-  }).spawn();
-  let url: string | undefined;
-  for await (const text of child.stderr.pipeThrough(new TextDecoderStream())) {
-    if ((url = /listens on (\S+)/.exec(text)?.[1])) break;
-  }
-  const ask: Ask = async (query, subject) => {
-    const response = await fetch(`${url}/${query}`, {
-      method: "POST",
-      body: JSON.stringify({ ...inputOf(query, subject), repo_path: repo }),
-    });
-    const body = await response.text();
-    if (!response.ok) throw new Error(body);
-  };
-  await ask("explore", "warm up");
-  return { ask, [Symbol.asyncDispose]: () => Promise.resolve(child.kill()) };
 }

@@ -1,7 +1,8 @@
 /** How the benchmarks start RepoGraph and its peer, and how they time and report. */
 import { existsSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
+import { parseArgs } from "node:util";
 
 const PEER = "@colbymchenry/codegraph@1.6.1";
 
@@ -10,6 +11,7 @@ export interface Tool {
   command: string;
   args: string[];
   env: Record<string, string>;
+  isPeer?: boolean;
 }
 
 /** Through the launcher, as users run it, with its store in `store`. */
@@ -35,7 +37,7 @@ export async function codegraph(): Promise<Tool> {
     CODEGRAPH_NO_UPDATE_CHECK: "1",
     CODEGRAPH_NO_DAEMON: "1",
   };
-  return { command, args: [], env };
+  return { command, args: [], env, isPeer: true };
 }
 
 /** Gives `use` a place for each tool's index, and removes both afterwards. */
@@ -83,15 +85,38 @@ export function median(values: readonly number[]): number {
   return values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
 }
 
-/** A row of a Markdown table: the labels, both times, and how many times faster RepoGraph is. */
-export function report(labels: string[], ours: number, theirs?: number): void {
-  const figures = theirs === undefined
-    ? ["", ""]
-    : [theirs.toFixed(0), `${(theirs / ours).toFixed(1)}x`];
-  console.log(`| ${[...labels, ours.toFixed(0), ...figures].join(" | ")} |`);
+/** RepoGraph's figure, and how many times larger CodeGraph's is. */
+export function compared(ours: number, theirs?: number): string[] {
+  const figure = ours.toFixed(ours < 10 && !Number.isInteger(ours) ? 1 : 0);
+  return [figure, theirs === undefined ? "" : `${(theirs / ours).toFixed(1)}x`];
 }
 
-export function reportHeader(labels: string[]): void {
-  console.log(`| ${labels.join(" | ")} | RepoGraph, ms | CodeGraph, ms | Ratio |`);
-  console.log(`|${" --- |".repeat(labels.length)} --: | --: | --: |`);
+/** Of a Markdown table. */
+export function row(cells: string[]): void {
+  console.log(`| ${cells.join(" | ")} |`);
+}
+
+export function tableHead(labels: string[], figures: string[]): void {
+  row([...labels, ...figures]);
+  row([...labels.map(() => "---"), ...figures.map(() => "--:")]);
+}
+
+/** The command line of a benchmark. `--alone` leaves CodeGraph out, where it is not needed. */
+export function options(
+  task: string,
+  runs: number,
+): { repos: string[]; runs: number; alone: boolean } {
+  const { values, positionals } = parseArgs({
+    options: {
+      runs: { type: "string", default: String(runs) },
+      alone: { type: "boolean", default: false },
+    },
+    allowPositionals: true,
+  });
+  if (positionals.length === 0 || !/^[1-9]\d*$/.test(values.runs)) {
+    console.error(`usage: deno task ${task} [--runs N] [--alone] REPO...`);
+    Deno.exit(2);
+  }
+  const repos = positionals.map((path) => resolve(Deno.env.get("INIT_CWD") ?? ".", path));
+  return { repos, runs: Number(values.runs), alone: values.alone };
 }

@@ -1,0 +1,65 @@
+/** Running servers of either tool, to put questions to. */
+import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import type { Tool } from "./tools.ts";
+
+export interface Server extends AsyncDisposable {
+  pid: number;
+  /** Resolves to the answer's text. */
+  ask(query: string, input: Record<string, string>): Promise<string>;
+}
+
+export async function startMcp(tool: Tool, repo: string): Promise<Server> {
+  const client = new Client({ name: "bench", version: "1" });
+  const transport = new StdioClientTransport({
+    command: tool.command,
+    args: [...tool.args, ...tool.isPeer ? ["serve", "--mcp", "--path"] : ["mcp", "--repo"], repo],
+    env: {
+      ...Deno.env.toObject(),
+      ...tool.env,
+      REPOGRAPH_MCP_TOOLS: "all",
+      CODEGRAPH_MCP_TOOLS: "explore,search,node,callers,callees,impact,files,status",
+    },
+    cwd: repo,
+    stderr: "ignore",
+  });
+  await client.connect(transport);
+  return {
+    pid: transport.pid!,
+    async ask(query, input) {
+      const name = tool.isPeer ? `codegraph_${query}` : query;
+      const { isError, content } = await client.callTool({ name, arguments: input });
+      if (isError) throw new Error(JSON.stringify(content));
+      return (content as { text: string }[])[0].text;
+    },
+    [Symbol.asyncDispose]: () => client.close(),
+  };
+}
+
+export async function startRest({ command, args, env }: Tool, repo: string): Promise<Server> {
+  const child = new Deno.Command(command, {
+    args: [...args, "serve"],
+    env: { ...env, REPOGRAPH_PORT: "0" },
+    cwd: repo,
+    stderr: "piped",
+  }).spawn();
+  let url: string | undefined;
+  for await (const text of child.stderr.pipeThrough(new TextDecoderStream())) {
+    if ((url = /listens on (\S+)/.exec(text)?.[1])) break;
+  }
+  return {
+    pid: child.pid,
+    async ask(query, input) {
+      const response = await fetch(
+        `${url}/${query}?${new URLSearchParams({ ...input, repo_path: repo })}`,
+      );
+      const body = await response.text();
+      if (!response.ok) throw new Error(body);
+      return body;
+    },
+    async [Symbol.asyncDispose]() {
+      child.kill();
+      await child.status;
+    },
+  };
+}
