@@ -3,6 +3,7 @@ import { categoryOf } from "../extraction/facts.ts";
 import type { Lines } from "../extraction/lines.ts";
 import type { Snapshot } from "../graph/snapshot.ts";
 import type { Sources } from "../indexing/sources.ts";
+import { withoutLongComments } from "./comments.ts";
 import { type CountTokens, largestFitting } from "./tokens.ts";
 
 /** No text averages more characters to a token, so longer lines need not be counted. */
@@ -15,6 +16,10 @@ const MAX_MISSES = 12;
 const MAX_GAP_CHARS = 60;
 const MAX_SIGNATURE_CHARS = 120;
 const OUTLINE_SHARE = 0.03;
+/** About what a numbered line costs. */
+const TOKENS_PER_LINE = 10;
+/** The best passage keeps its comments if it takes no more of the budget. */
+const WHOLE_SHARE = 0.1;
 
 /** Lines of a file that belong to a symbol. */
 export interface Passage {
@@ -55,7 +60,7 @@ export interface Pack<P extends Passage = Passage> {
   /** In the order of their first passages. */
   excerpts: Excerpt<P>[];
   outline: OutlineEntry<P>[];
-  /** The passages that are not shown whole, outlined or not. */
+  /** The passages whose code is not all shown, outlined or not. */
   omitted: P[];
   /** The excerpts, their framing and the outline. At most `maxTokens`. */
   tokens: number;
@@ -72,14 +77,32 @@ export interface Packing {
   outlineShare?: number;
 }
 
-/** Takes passages in the order given. They may overlap; no line is shown twice. */
+/**
+ * Takes passages in the order given. They may overlap; no line is shown twice. If they cannot all
+ * fit, long comments make way for code.
+ */
 export function packHits<P extends Passage>(hits: readonly P[], packing: Packing): Pack<P> {
-  const { maxTokens, framing, outlineShare = OUTLINE_SHARE } = packing;
+  const { graph, sources, maxTokens, framing, outlineShare = OUTLINE_SHARE } = packing;
   const selection = new Selection<P>(packing, Math.ceil(maxTokens * (1 - outlineShare)));
+  const sizeOf = ({ startLine, endLine }: P) => (endLine - startLine + 1) * TOKENS_PER_LINE;
+  const isTight = hits.reduce((sum, hit) => sum + sizeOf(hit), 0) > maxTokens;
+  const wanted = new Map<P, [number, number][]>();
   let misses = 0;
   for (const hit of hits) {
-    if (selection.add(hit)) continue;
-    if (misses === 0) selection.addPart(hit);
+    const isWhole = !isTight || !graph.isSource(hit.file) ||
+      hit === hits[0] && sizeOf(hit) <= maxTokens * WHOLE_SHARE;
+    const { line } = graph.tables.symbols;
+    const declaredAt = graph.kindOf(hit.symbol) === "module" ? hit.startLine : line[hit.symbol];
+    const ranges: [number, number][] = isWhole
+      ? [[hit.startLine, hit.endLine]]
+      : withoutLongComments(sources(hit.file), hit, declaredAt);
+    // A passage that is all comment is shown only if it is the best.
+    if (ranges.length === 0 && hit !== hits[0]) continue;
+    if (ranges.length === 0) ranges.push([hit.startLine, hit.endLine]);
+    wanted.set(hit, ranges);
+    const missed = ranges.find((range) => !selection.add(hit, ...range));
+    if (!missed) continue;
+    if (misses === 0) selection.addPart(hit, ...missed);
     if (++misses === MAX_MISSES) break;
   }
 
@@ -93,8 +116,10 @@ export function packHits<P extends Passage>(hits: readonly P[], packing: Packing
     tokens += cost;
   }
   const shown = Map.groupBy(excerpts, ({ hit }) => hit.file);
-  const omitted = hits.filter(({ file, startLine, endLine }) =>
-    !shown.get(file)?.some((range) => range.startLine <= startLine && endLine <= range.endLine)
+  const omitted = hits.filter((hit) =>
+    !(wanted.get(hit) ?? [[hit.startLine, hit.endLine]]).every(([first, last]) =>
+      shown.get(hit.file)?.some(({ startLine, endLine }) => startLine <= first && last <= endLine)
+    )
   );
   const outline = outlineShare ? outlineOf(omitted, maxTokens - tokens, packing) : [];
   for (const entry of outline) tokens += entry.tokens;
@@ -117,12 +142,12 @@ class Selection<P extends Passage> {
 
   constructor(readonly packing: Packing, private left: number) {}
 
-  /** Adds lines of a passage, all of them by default, if they fit. */
-  add(hit: P, startLine: number = hit.startLine, endLine: number = hit.endLine): boolean {
+  /** Adds lines of a passage, if they fit. */
+  add(hit: P, startLine: number, endLine: number): boolean {
     const { range, joined, cost } = this.#plan(hit, startLine, endLine);
     if (cost > this.left) return false;
     this.left -= cost;
-    this.#order.set(hit, this.#order.size);
+    if (!this.#order.has(hit)) this.#order.set(hit, this.#order.size);
     range.hits.sort((a, b) => this.#order.get(a)! - this.#order.get(b)!);
     if (joined.length === 0) this.ranges.push(range);
     else {
@@ -133,8 +158,8 @@ class Selection<P extends Passage> {
   }
 
   /** Adds as many lines around the passage's focus as fit. */
-  addPart(hit: P): void {
-    const { startLine, endLine, focusLine = startLine } = hit;
+  addPart(hit: P, startLine: number, endLine: number): void {
+    const { focusLine = startLine } = hit;
     const part = (length: number): [number, number] => {
       const start = Math.max(startLine, Math.min(focusLine - (length >> 1), endLine - length + 1));
       return [start, start + length - 1];
@@ -157,7 +182,7 @@ class Selection<P extends Passage> {
       chars(endLine + 1, other.startLine - 1) <= MAX_GAP_CHARS
     );
     const range: Range<P> = {
-      hits: [...joined.flatMap(({ hits }) => hits), hit],
+      hits: [...new Set([...joined.flatMap(({ hits }) => hits), hit])],
       file,
       startLine: Math.min(startLine, ...joined.map((other) => other.startLine)),
       endLine: Math.max(endLine, ...joined.map((other) => other.endLine)),

@@ -1,4 +1,5 @@
-/** Reads a query into weighted terms and the names that it spells out. */
+/** Reads a question, a task or a bug report into what can be looked for. */
+import { type Place, placesIn } from "./places.ts";
 import { termsOf, wordsOf } from "./terms.ts";
 
 const STOP_WORDS = new Set(
@@ -7,45 +8,131 @@ const STOP_WORDS = new Set(
    that the their them then there these they this those to us was we were what when where which
    while who why will with work works would you your`.split(/\s+/),
 );
+/** Words that a report has whatever it is about. */
+const REPORT_WORDS = new Set(
+  `able actual because behavior behaviour bug currently describe description doesn don even example
+   expect expected fix fixed fixes following get gets got happen happened happens hello here hi
+   however im instead issue just like m maybe more need now one only other please problem really
+   reproduce s see seem seems since something steps still sure t thank thanks think tried try use
+   used using ve version versions very want way`.split(/\s+/),
+);
 
 /** A report's first line is its title, which says the most. */
 const TITLE_WEIGHT = 3;
+/** A query with this many terms is read wholly as a report. */
+const REPORT_TERMS = 16;
+/** How surely a word means the definition of that name, by where it stands and how it is written. */
+const EMPHASIS = {
+  title: { marked: 1, plain: 0.3 },
+  prose: { marked: 0.8, plain: 0 },
+  code: { marked: 0.3, plain: 0 },
+} as const;
+
+const FENCE = /^\s*(```[^`]*|~~~.*)$/;
+const CODE_LINE = /^( {4}|\t|>>>|\$ |In \[)/;
+/** The headings and checklists of an issue template. */
+const TEMPLATE_LINE = /^\s*(#{1,6} |[-*] \[[ xX]\]|\*\*[^*]+\*\*:?\s*$)/;
+const VERSION_LINE =
+  /^[\s*|-]{0,8}\w[\w .()/-]{0,30}?[\s:=|-]{1,40}(v?\d+\.\d\S*|None)(\s.{0,80})?$/;
+const MAX_VERSION_LINE_CHARS = 160;
+/** Links, and the folders of long paths. `placesIn` reads both. */
+const ADDRESS = /https?:\/\/\S+|(?<![\w.~:\\/-])(?:[\w.~:-]*[\\/]){3,}/g;
+const CHAIN = /[\p{L}_][\p{L}\p{N}\p{M}_]*(?:(?:\.|::|#|->)[\p{L}_][\p{L}\p{N}\p{M}_]*)*/gu;
+const ASKS_FOR_TESTS =
+  /\b((add|write|update|flaky|missing|broken|failing)( \w+)? (tests?|specs?)|(tests?|specs?) (for|of|that|is flaky))\b/i;
+
+export interface Name {
+  /** From 0 to 1. */
+  emphasis: number;
+  /** The names that it follows, as `Cart` in `Cart.total`. */
+  qualifiers: Set<string>;
+}
 
 export interface Query {
   /** By term: its weight. */
   terms: Map<number, number>;
-  /** The words that look like code: `snake_case`, `camelCase`, called or quoted, or standing alone. */
-  names: Set<string>;
+  /** Those of the first line. */
+  titleTerms: Set<number>;
+  /** The words that may name a definition. */
+  names: Map<string, Name>;
+  places: Place[];
+  /** The lines that are left without the template and the lists of versions. */
+  lines: string[];
+  /** From near 0 for a word or two, to 1 for a report. */
+  breadth: number;
   isAboutTests: boolean;
 }
 
+export function readQuery(raw: string): Query {
+  const text = raw.normalize().replace(/\r\n?/g, "\n").trim();
+  const lines = linesOf(text);
+  const isReport = lines.length > 1;
+  const isTerse = !hasContentWords(lines.map((line) => line.text).join(" "));
+  const counts = new Map<number, number>();
+  const titleTerms = new Set<number>();
+  const names = new Map<string, Name>();
+  for (const { text, part } of lines) {
+    for (const { 0: chain, index } of text.matchAll(CHAIN)) {
+      const words = wordsOf(chain);
+      const isCode = words.length > 1 || /[`.]/.test(text[index - 1] ?? "") ||
+        /[`(]/.test(text[index + chain.length] ?? "") || chain === text;
+      words.forEach((word, i) => {
+        const lower = word.toLowerCase();
+        const isEmpty = STOP_WORDS.has(lower) || isReport && REPORT_WORDS.has(lower);
+        if (isEmpty && !isCode && !isTerse) return;
+        for (const term of termsOf(word)) {
+          counts.set(term, (counts.get(term) ?? 0) + (part === "title" ? TITLE_WEIGHT : 1));
+          if (part === "title") titleTerms.add(term);
+        }
+        const isMarked = isCode || (index ? /_|\p{Lu}/u : /_|.\p{Lu}/u).test(word);
+        const emphasis = EMPHASIS[part][isMarked ? "marked" : "plain"];
+        if (!emphasis) return;
+        const name = names.get(word) ?? { emphasis, qualifiers: new Set() };
+        name.emphasis = Math.max(name.emphasis, emphasis);
+        if (i) name.qualifiers.add(words[i - 1]);
+        names.set(word, name);
+      });
+    }
+  }
+  const title = lines[0].text;
+  return {
+    // Repeats count for less and less, so that a pasted log does not drown the question.
+    terms: new Map([...counts].map(([term, count]) => [term, Math.sqrt(count)])),
+    titleTerms,
+    names,
+    places: placesIn(text),
+    lines: lines.map(({ text }) => text),
+    breadth: Math.min(1, counts.size / REPORT_TERMS * (isReport ? 2 : 1)) ** 2,
+    isAboutTests: isReport
+      ? ASKS_FOR_TESTS.test(title)
+      : /\b(tests?|specs?|test(ing|ed))(\b|_)/i.test(title),
+  };
+}
+
+/** Whether a text has any word that a search would look for. */
 export function hasContentWords(text: string): boolean {
   return wordsOf(text).some((word) => !STOP_WORDS.has(word.toLowerCase()));
 }
 
-export function readQuery(text: string): Query {
-  const [title, ...rest] = text.trim().split("\n");
-  const counts = new Map<number, number>();
-  const all = wordsOf(text);
-  const onlyStopWords = all.every((word) => STOP_WORDS.has(word.toLowerCase()));
-  const add = (part: string, weight: number) => {
-    for (const word of wordsOf(part)) {
-      if (!onlyStopWords && STOP_WORDS.has(word.toLowerCase())) continue;
-      for (const term of termsOf(word)) counts.set(term, (counts.get(term) ?? 0) + weight);
+/** The title, then the lines that say something of their own. */
+function linesOf(text: string): { text: string; part: keyof typeof EMPHASIS }[] {
+  const [title, ...body] = text.split("\n");
+  const lines: ReturnType<typeof linesOf> = [{ text: title, part: "title" }];
+  let isFenced = false;
+  for (const line of withoutComments(body.join("\n")).split("\n")) {
+    if (FENCE.test(line)) isFenced = !isFenced;
+    else if (
+      line.trim() && (isFenced || !TEMPLATE_LINE.test(line)) &&
+      !(line.length < MAX_VERSION_LINE_CHARS && VERSION_LINE.test(line))
+    ) {
+      const part = isFenced || CODE_LINE.test(line) ? "code" : "prose";
+      lines.push({ text: line.replace(ADDRESS, " "), part });
     }
-  };
-  add(title, rest.length ? TITLE_WEIGHT : 1);
-  add(rest.join("\n"), 1);
-  const marked = text.match(
-    /(?<=[`.:])[\p{L}_][\p{L}\p{N}_]*|(?<![\p{L}\p{N}_])[\p{L}_][\p{L}\p{N}_]*(?=[`(]|\.\p{L}|::)/gu,
-  );
-  return {
-    // Repeats count for less and less, so that a pasted log does not drown the question.
-    terms: new Map([...counts].map(([term, count]) => [term, Math.sqrt(count)])),
-    names: new Set([
-      ...all.filter((word) => all.length === 1 || /_|\p{Ll}\p{Lu}/u.test(word)),
-      ...marked ?? [],
-    ]),
-    isAboutTests: /\b(tests?|specs?|testing)\b/i.test(title),
-  };
+  }
+  return lines;
+}
+
+/** An issue template gives its instructions in HTML comments. */
+function withoutComments(text: string): string {
+  return text.split("<!--").map((piece, i) => i ? piece.split("-->").at(-1) : piece).join("");
 }

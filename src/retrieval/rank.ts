@@ -1,155 +1,242 @@
-/** Ranks chunks with BM25F over three fields: the code, its symbol's name and its file's path. */
+/** Ranks chunks and files for a query. Words find the candidates; then the graph adds its evidence. */
+import { lastAtMost } from "../columns.ts";
 import { Flag } from "../extraction/facts.ts";
 import type { Snapshot } from "../graph/snapshot.ts";
 import type { Sources } from "../indexing/sources.ts";
+import { Corpus, Leaders } from "./corpus.ts";
+import { coverageBy, matchPaths, scoreText, type TextScores } from "./lexical.ts";
+import { findMentions, type Seeds } from "./mentions.ts";
 import type { Passage } from "./pack.ts";
 import { type Query, readQuery } from "./query.ts";
-import { IN_NAME, MAX_FREQUENCY } from "./terms.ts";
+import { findQuotes } from "./quotes.ts";
+import { followGraph } from "./reach.ts";
+import { Evidence, KEPT, KEPT_BY_PROTOTYPE, type Part, SIGNALS } from "./signals.ts";
+import { MAX_FREQUENCY, termsOf } from "./terms.ts";
 
-const WEIGHTS = {
-  /** BM25's k1 and b. */
-  saturation: 1.2,
-  lengthPenalty: 0.6,
-  /** A term in the name or the path counts as this many in the code. */
-  name: 4,
-  path: 1.5,
-  /** Added, in units of the best text score, to a definition that the query names. */
-  named: 0.35,
-  /** Factors. Tests and prose repeat a question's words, but seldom answer it. */
-  test: 0.5,
-  text: 0.55,
-  example: 0.7,
-  /** A prototype is short, and so scores above the definition that it announces. */
-  prototype: 0.6,
-  /** A file's score is its best chunk's, plus this share of its second best. */
-  secondChunk: 0.25,
-} as const;
-
-/** More chunks than any budget holds. */
-const MAX_HITS = 2000;
-export const EXAMPLE =
-  /(^|\/)(examples?|samples?|demos?|docs?|bench(es|marks?)?|vendor|third_party|deps)\//;
-
-/** The budget is a ceiling: a hit that scores below this share of the best is not worth showing. */
-const RELEVANCE_FLOOR = 0.4;
-
-/** What can add to a score or take from it, in the words of an explanation. */
-const SIGNALS = {
-  text: "matches the query's terms",
-  named: "named in the query",
-  prior: "ranked down for its kind",
-} as const;
-export type Signal = keyof typeof SIGNALS;
+/** The chunks that are scored in full: more than most budgets hold. */
+const CANDIDATES = { source: 400, test: 40, other: 40 };
+/** The best chunk of this many files is among them, however many the first files have. */
+const MIN_FILES = 30;
+/** The graph is followed from this many of the best chunks. */
+const BEST_MATCHES = 10;
+/** Above 1, a file's best chunks count for more than the number of its chunks. */
+const FILE_SHARPNESS = 1.6;
+/** For a short question the budget is a ceiling: a hit this far below the best is not shown. */
+const MARGIN_POINTS = 2.5;
+/** A report's hits are packed by likelihood over size to this power, after the first few. */
+const SIZE_EXPONENT = 0.8;
+const PACKED_FIRST = 2;
+const BRANCH_WORDS = ["if", "else", "for", "while", "case"];
 
 export interface Hit extends Passage {
-  /** The sum of the parts' points. */
+  /** The sum of the parts' points. It is positive. */
   score: number;
   /** Largest first, and none of zero. */
-  parts: { signal: Signal; points: number }[];
+  parts: Part[];
 }
 
 export interface Ranking {
   /** Best first. They do not overlap, and a long symbol may have several. */
   hits: Hit[];
-  /** The first of the hits: those that are worth packing, if the budget allows. */
+  /** The hits that are worth packing, in the order to pack them. The best is first. */
   relevant: Hit[];
   /** File numbers, best first. */
   files: number[];
 }
 
 /** Ranks the repository's source for a question, a task or a bug report. */
-export function rank(graph: Snapshot, _sources: Sources, text: string): Ranking {
-  const hits = rankChunks(graph, readQuery(text));
-  const relevant = hits.filter(({ score }) => score >= hits[0].score * RELEVANCE_FLOOR);
-  return { hits, relevant, files: rankFiles(hits) };
-}
-
-/** Such as `score 1.35: matches the query's terms +1.00, named in the query +0.35`. */
-export function explain({ score, parts }: Hit): string {
-  const items = parts.map(({ signal, points }) =>
-    `${SIGNALS[signal]} ${points > 0 ? "+" : ""}${points.toFixed(2)}`
+export function rank(graph: Snapshot, sources: Sources, text: string): Ranking {
+  const corpus = Corpus.of(graph);
+  const query = readQuery(text);
+  const scoring = new Scoring(corpus, query);
+  const { evidence } = scoring;
+  matchPaths(corpus, query, evidence);
+  findQuotes(corpus, query, sources, evidence);
+  const named = findMentions(corpus, query, evidence);
+  const { source, test } = scoring.candidates();
+  followGraph(
+    corpus,
+    { named, best: seedsOf(graph, source), tests: seedsOf(graph, test) },
+    evidence,
   );
-  return `score ${score.toFixed(2)}: ${items.join(", ")}`;
+  const hits = scoring.hits(Object.values(scoring.candidates()).flat().map(([chunk]) => chunk));
+  return { hits, relevant: packingOrder(corpus, hits, query), files: rankFiles(hits) };
 }
 
-/** Best first; equal scores are in source order. */
-function rankChunks(graph: Snapshot, query: Query): Hit[] {
-  const { chunks, symbols, files } = graph.tables;
-  const scores = textScores(graph, query);
-  const best = scores.reduce((a, b) => Math.max(a, b), 0);
-  const fileFactors = graph.paths.map((path, file) =>
-    !files.language.all[file] ? WEIGHTS.text : EXAMPLE.test(path) ? WEIGHTS.example : 1
+/** Such as `score 3.9: matches the query's terms +2.4, named in the query +1.5`. */
+export function explain({ score, parts }: Hit, maxParts = 4): string {
+  const signed = (points: number) => `${points > 0 ? "+" : ""}${points.toFixed(1)}`;
+  const main = parts.filter(({ signal }, i) => i < maxParts || signal === "prior");
+  const items = main.map(({ signal, points }) =>
+    `${signal === "prior" ? "ranked down for its kind" : SIGNALS[signal].says} ${signed(points)}`
   );
-  const hits: Hit[] = [];
-  scores.forEach((text, chunk) => {
-    if (text === 0) return;
-    const symbol = chunks.symbol[chunk];
-    const file = symbols.file[symbol];
-    const startLine = chunks.startLine[chunk];
-    const endLine = chunks.endLine[chunk];
-    const isNamed = query.names.has(graph.nameOf(symbol)) && startLine <= symbols.line[symbol] &&
-      graph.kindOf(symbol) !== "module";
-    const factor = graph.has(symbol, Flag.Test) && !query.isAboutTests
-      ? WEIGHTS.test
-      : fileFactors[file];
-    const score = (text + (isNamed ? WEIGHTS.named * best : 0)) * factor *
-      (graph.has(symbol, Flag.Declaration) ? WEIGHTS.prototype : 1);
-    const named = isNamed ? WEIGHTS.named * best : 0;
-    const parts: Hit["parts"] = [
-      { signal: "text", points: text },
-      { signal: "named", points: named },
-      { signal: "prior", points: score - text - named },
-    ];
-    hits.push({
-      symbol,
-      file,
-      startLine,
-      endLine,
-      score,
-      parts: parts.filter(({ points }) => Math.abs(points) > 1e-9).sort((a, b) =>
-        b.points - a.points
-      ),
-    });
-  });
-  return hits.sort((a, b) => b.score - a.score).slice(0, MAX_HITS);
+  const rest = parts.length - main.length;
+  if (rest) items.push(`${rest} more ${signed(score - sumOf(main))}`);
+  return `score ${score.toFixed(1)}: ${items.join(", ")}`;
 }
 
-function textScores(graph: Snapshot, query: Query): Float64Array {
-  const { files, chunks, symbols } = graph.tables;
-  const count = chunks.length.length;
-  let total = 0;
-  for (const length of chunks.length) total += length;
-  const scores = new Float64Array(count);
-  for (const [term, weight] of query.terms) {
-    const { document, frequency } = graph.postingsOf(term);
-    const inPath = new Set(graph.filesWithTerm(term));
-    const rarity = Math.log(1 + (count - document.length + 0.5) / (document.length + 0.5));
-    const add = (chunk: number, frequency: number) => {
-      const length = 1 - WEIGHTS.lengthPenalty +
-        WEIGHTS.lengthPenalty * chunks.length[chunk] * count / total;
-      const strength = (frequency & MAX_FREQUENCY) / length +
-        (frequency & IN_NAME ? WEIGHTS.name : 0) +
-        (inPath.has(symbols.file[chunks.symbol[chunk]]) ? WEIGHTS.path : 0);
-      scores[chunk] += weight * rarity * strength / (WEIGHTS.saturation + strength);
-    };
-    document.forEach((chunk, i) => add(chunk, frequency[i]));
-    if (inPath.size === 0) continue;
-    const inText = new Set(document);
-    for (const file of inPath) {
-      const [first, end] = [files.firstChunk[file], files.firstChunk[file + 1] ?? count];
-      for (let chunk = first; chunk < end; chunk++) if (!inText.has(chunk)) add(chunk, 0);
+type Scored = [chunk: number, points: number][];
+
+class Scoring {
+  readonly evidence = new Evidence();
+  #scores: TextScores;
+  /** By file: the text score of its best chunk. */
+  #fileBest: Float32Array;
+
+  constructor(readonly corpus: Corpus, readonly query: Query) {
+    const { chunks, files } = corpus.graph.tables;
+    const { text, title, fileText } = this.#scores = scoreText(corpus, query);
+    this.#scale(text, chunks.symbol);
+    this.#scale(title, chunks.symbol);
+    this.#scale(fileText, files.firstSymbol);
+    const best = this.#fileBest = new Float32Array(fileText.length);
+    for (let chunk = 0; chunk < text.length; chunk++) {
+      const file = corpus.fileOf[chunk];
+      // Tests that lie among a file's code do not speak for it.
+      if (text[chunk] <= best[file]) continue;
+      if (this.#kept(chunks.symbol[chunk]) >= this.#kept(files.firstSymbol[file])) {
+        best[file] = text[chunk];
+      }
     }
   }
-  return scores;
+
+  /** The best chunks by the evidence so far, best first. */
+  candidates(): Record<keyof typeof CANDIDATES | "ofFiles", Scored> {
+    const { corpus, evidence, query } = this;
+    const { text, title, fileText } = this.#scores;
+    const { symbol, length } = corpus.graph.tables.chunks;
+    const own = new Float32Array(text.length);
+    const shared = new Float32Array(fileText.length);
+    evidence.addPointsTo(own, "chunk");
+    evidence.addPointsTo(shared, "file");
+    const [source, test, other] = Object.values(CANDIDATES).map((limit) => new Leaders(limit));
+    const ofFiles = new Leaders(MIN_FILES);
+    for (let file = 0; file < shared.length; file++) {
+      if (!shared[file] && !fileText[file] && !this.#isGiven(file)) continue;
+      const ofFile = shared[file] + SIGNALS.fileText.weight * fileText[file] +
+        SIGNALS.fileBest.weight * this.#fileBest[file];
+      // A question is not answered by a chunk that only shares a file with a match.
+      const takesAll = query.breadth === 1 || this.#isGiven(file) && !fileText[file];
+      let [best, bestPoints] = [0, 0];
+      for (let [chunk, end] = corpus.rangeOf(file); chunk < end; chunk++) {
+        const ofChunk = own[chunk] + SIGNALS.text.weight * text[chunk] +
+          SIGNALS.title.weight * title[chunk];
+        if (!ofChunk && !takesAll) continue;
+        // Size stands in for branches and calls, which are counted for candidates only.
+        const points = ofFile + ofChunk + query.breadth * (32 - Math.clz32(length[chunk])) / 4;
+        if (points > bestPoints) [best, bestPoints] = [chunk, points];
+        const standing = corpus.standingOf(symbol[chunk]);
+        const isAsked = standing === "source" || this.#kept(symbol[chunk]) === 1;
+        (isAsked ? source : standing === "test" ? test : other).offer(chunk, points);
+      }
+      if (bestPoints) ofFiles.offer(best, bestPoints * this.#kept(symbol[best]));
+    }
+    return {
+      source: source.entries(),
+      test: test.entries(),
+      other: other.entries(),
+      ofFiles: ofFiles.entries(),
+    };
+  }
+
+  /** Best first; equal scores are in source order. */
+  hits(candidates: readonly number[]): Hit[] {
+    const { corpus, corpus: { graph }, evidence, query } = this;
+    const { chunks, symbols } = graph.tables;
+    const coverage = coverageBy(corpus, query.titleTerms);
+    const branchWords = BRANCH_WORDS.map((word) => graph.postingsOf(termsOf(word)[0]));
+    return [...new Set(candidates)].sort((a, b) => a - b).map((chunk): Hit => {
+      const [symbol, file] = [chunks.symbol[chunk], corpus.fileOf[chunk]];
+      const [startLine, endLine] = [chunks.startLine[chunk], chunks.endLine[chunk]];
+      const parts = evidence.partsOf(chunk, file);
+      const add = (signal: keyof typeof SIGNALS, strength: number) => {
+        if (strength > 0) parts.push({ signal, points: SIGNALS[signal].weight * strength });
+      };
+      add("text", this.#scores.text[chunk]);
+      add("title", this.#scores.title[chunk]);
+      add("fileText", this.#scores.fileText[file]);
+      add("fileBest", this.#fileBest[file]);
+      if (graph.kindOf(symbol) !== "module") {
+        add("name", coverage(graph.nameOf(symbol)));
+        const isMember = graph.qualifierOf(symbol) ||
+          graph.kindOf(symbols.parent[symbol]) !== "module";
+        if (isMember) add("owner", coverage(corpus.ownerName(symbol)));
+      }
+      if (graph.isSource(file)) {
+        let branches = 0;
+        for (const { document, frequency } of branchWords) {
+          const at = lastAtMost(document, chunk);
+          if (document[at] === chunk) branches += frequency[at] & MAX_FREQUENCY;
+        }
+        const lines = symbols.endLine[symbol] - symbols.docLine[symbol] + 1;
+        const calls = graph.rowsFrom(symbol).length *
+          Math.min(1, (endLine - startLine + 1) / lines);
+        add("logic", query.breadth * Math.log1p(branches) / 3);
+        add("calls", query.breadth * Math.log1p(calls) / 4);
+        add("imports", query.breadth * Number(chunk === corpus.rangeOf(file)[0]));
+      }
+      const kept = this.#kept(symbol) *
+        (graph.has(symbol, Flag.Declaration) ? KEPT_BY_PROTOTYPE : 1);
+      if (kept < 1) parts.push({ signal: "prior", points: (kept - 1) * sumOf(parts) });
+      parts.sort((a, b) => b.points - a.points);
+      const focusLine = evidence.focusLines.get(chunk);
+      return { symbol, file, startLine, endLine, focusLine, score: sumOf(parts), parts };
+    }).sort((a, b) => b.score - a.score);
+  }
+
+  #kept(symbol: number): number {
+    const standing = this.corpus.standingOf(symbol);
+    return standing === "test" && this.query.isAboutTests ? 1 : KEPT[standing];
+  }
+
+  /** Whether the query gives the file's path or its name. */
+  #isGiven(file: number): boolean {
+    const { strengths } = this.evidence;
+    return Boolean(strengths.get("filePointed")?.has(file) || strengths.get("path")?.has(file));
+  }
+
+  /** Makes the best score 1, after what its kind loses. */
+  #scale(scores: Float32Array, symbols: ArrayLike<number>): void {
+    let best = 0;
+    for (let i = 0; i < scores.length; i++) {
+      if (scores[i] > best) best = Math.max(best, scores[i] * this.#kept(symbols[i]));
+    }
+    if (best) { for (let i = 0; i < scores.length; i++) scores[i] /= best; }
+  }
 }
 
-/** File numbers, best first. */
+function sumOf(parts: readonly Part[]): number {
+  return parts.reduce((sum, { points }) => sum + points, 0);
+}
+
+/** The symbols of the best chunks, each with its likelihood among them. */
+function seedsOf(graph: Snapshot, scored: Scored): Seeds {
+  const best = scored.slice(0, BEST_MATCHES);
+  const odds = best.map(([, points]) => Math.exp(points - best[0][1]));
+  const total = Math.sqrt(odds.reduce((a, b) => a + b, 0));
+  return new Map(
+    best.map(([chunk], i) => [graph.tables.chunks.symbol[chunk], odds[i] / total] as const)
+      .reverse(),
+  );
+}
+
+/** A file is as likely as its chunks together. */
 function rankFiles(hits: readonly Hit[]): number[] {
-  return [...Map.groupBy(hits, ({ file }) => file)]
-    .map(([file, [first, second]]) => ({
-      file,
-      score: first.score + WEIGHTS.secondChunk * (second?.score ?? 0),
-    }))
-    .sort((a, b) => b.score - a.score)
-    .map(({ file }) => file);
+  const odds = new Map<number, number>();
+  for (const { file, score } of hits) {
+    odds.set(file, (odds.get(file) ?? 0) + Math.exp(FILE_SHARPNESS * (score - hits[0].score)));
+  }
+  return [...odds].sort((a, b) => b[1] - a[1]).map(([file]) => file);
+}
+
+function packingOrder(corpus: Corpus, hits: readonly Hit[], { breadth }: Query): Hit[] {
+  const margin = MARGIN_POINTS / (1 - breadth);
+  const worthwhile = hits.filter(({ score }) => score >= hits[0].score - margin);
+  const rest = worthwhile.slice(PACKED_FIRST).map((hit) => {
+    const terms = corpus.graph.tables.chunks.length[corpus.chunkAt(hit.file, hit.startLine)!];
+    const tokens = 15 + 3 * (hit.endLine - hit.startLine) + terms;
+    return { hit, worth: hit.score - breadth * SIZE_EXPONENT * Math.log(tokens) };
+  });
+  rest.sort((a, b) => b.worth - a.worth);
+  return [...worthwhile.slice(0, PACKED_FIRST), ...rest.map(({ hit }) => hit)];
 }

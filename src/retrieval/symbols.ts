@@ -4,7 +4,7 @@ import { withoutSuffix } from "../graph/ids.ts";
 import type { Snapshot } from "../graph/snapshot.ts";
 import type { Sources } from "../indexing/sources.ts";
 import type { Passage } from "./pack.ts";
-import { EXAMPLE } from "./rank.ts";
+import { ASIDE } from "./corpus.ts";
 
 const MAX_SIGNATURE_CHARS = 100;
 const MAX_SUMMARY_CHARS = 100;
@@ -17,7 +17,7 @@ export function isFunction(graph: Snapshot, symbol: number): boolean {
 /** Whether it is of a test, an example or vendored code. */
 export function isAside(graph: Snapshot, symbol: number): boolean {
   return graph.has(symbol, Flag.Test) ||
-    EXAMPLE.test(graph.paths[graph.tables.symbols.file[symbol]]);
+    ASIDE.test(graph.paths[graph.tables.symbols.file[symbol]]);
 }
 
 export function lengthOf({ tables: { symbols } }: Snapshot, symbol: number): number {

@@ -1,0 +1,76 @@
+/** What a score is made of. docs/retrieval.md says how the weights were chosen. */
+import type { Standing } from "./corpus.ts";
+
+/**
+ * A signal has a strength from 0 to about 1 for a chunk or for its whole file, and adds that share
+ * of its weight. One point more makes a chunk about e times as likely to be the one to edit.
+ */
+export const SIGNALS = {
+  text: { weight: 2.4, of: "chunk", says: "matches the query's terms" },
+  title: { weight: 1.2, of: "chunk", says: "matches the first line" },
+  name: { weight: 0.6, of: "chunk", says: "its name is made of the first line's words" },
+  owner: { weight: 1.2, of: "chunk", says: "its type's name is made of the first line's words" },
+  named: { weight: 1.5, of: "chunk", says: "named in the query" },
+  pointed: { weight: 2.2, of: "chunk", says: "a frame, link or diff points here" },
+  quoted: { weight: 2.2, of: "chunk", says: "the query quotes it" },
+  called: { weight: 1.5, of: "chunk", says: "used by what the query names" },
+  calledByBest: { weight: 1.2, of: "chunk", says: "used by the best matches" },
+  related: { weight: 1.2, of: "chunk", says: "uses or overrides what the query names" },
+  logic: { weight: 1.4, of: "chunk", says: "has branches" },
+  calls: { weight: 1.1, of: "chunk", says: "has calls" },
+  imports: { weight: 0.9, of: "chunk", says: "starts its file" },
+  fileText: { weight: 1.5, of: "file", says: "its file matches" },
+  fileBest: { weight: 1.3, of: "file", says: "its file has a good match" },
+  fileName: { weight: 0.9, of: "file", says: "its file's name is made of the query's words" },
+  path: { weight: 0.4, of: "file", says: "its path matches the first line" },
+  filePointed: { weight: 1, of: "file", says: "the query gives its file" },
+  fileNamed: { weight: 0.5, of: "file", says: "its file defines a name in the query" },
+  fileCalled: { weight: 2, of: "file", says: "its file is reached from what the query names" },
+  fileTested: { weight: 1.5, of: "file", says: "its file is reached from matching tests" },
+} as const;
+
+/** The share of its points that a chunk keeps. Tests and prose repeat a query's words, but seldom answer it. */
+export const KEPT: Record<Standing, number> = { source: 1, aside: 0.8, test: 0.55, text: 0.55 };
+/** A prototype is short, and so matches better than the definition that it announces. */
+export const KEPT_BY_PROTOTYPE = 0.9;
+
+export type Signal = keyof typeof SIGNALS;
+
+export interface Part {
+  /** `prior` is what a test, a text, an example or a prototype loses. */
+  signal: Signal | "prior";
+  points: number;
+}
+
+/** The strengths found so far, by signal and then by chunk or file. */
+export class Evidence {
+  readonly strengths = new Map<Signal, Map<number, number>>();
+  /** By chunk: the line that the query points to or quotes. */
+  readonly focusLines = new Map<number, number>();
+
+  /** The strongest of several findings counts. */
+  add(signal: Signal, item: number, strength: number): void {
+    if (!(strength > 0)) return;
+    let found = this.strengths.get(signal);
+    if (!found) this.strengths.set(signal, found = new Map());
+    if (strength > (found.get(item) ?? 0)) found.set(item, strength);
+  }
+
+  partsOf(chunk: number, file: number): Part[] {
+    const parts: Part[] = [];
+    for (const [signal, found] of this.strengths) {
+      const { weight, of } = SIGNALS[signal];
+      const strength = found.get(of === "file" ? file : chunk);
+      if (strength) parts.push({ signal, points: weight * strength });
+    }
+    return parts;
+  }
+
+  /** Adds the points of each chunk, or of each file, to its total. */
+  addPointsTo(totals: Float32Array, of: "chunk" | "file"): void {
+    for (const [signal, found] of this.strengths) {
+      if (SIGNALS[signal].of !== of) continue;
+      for (const [item, strength] of found) totals[item] += SIGNALS[signal].weight * strength;
+    }
+  }
+}
