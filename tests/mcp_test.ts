@@ -1,3 +1,4 @@
+import { LATEST_PROTOCOL_VERSION } from "@modelcontextprotocol/sdk/types.js";
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { CART } from "./support/cart.ts";
@@ -131,4 +132,17 @@ Deno.test("the documented `deno run … mcp.ts` works", async () => {
     );
   await using mcp = await mcpClient({ cwd: project.root, args });
   assert.match((await mcp.call("explore", { query: "pay" })).content[0].text, /def pay/);
+});
+
+Deno.test("initialize keeps a protocol version that it knows, and offers the latest for another", async () => {
+  using project = folder({ "a.py": "def f(): pass\n" });
+  const input = ["2024-11-05", "1999-01-01"].map((protocolVersion, id) => {
+    const params = { protocolVersion, capabilities: {}, clientInfo: { name: "t", version: "1" } };
+    return `${JSON.stringify({ jsonrpc: "2.0", id, method: "initialize", params })}\n`;
+  }).join("");
+  const { stdout } = await command(["mcp"], { cwd: project.root, input });
+  assert.deepEqual(
+    stdout.trim().split("\n").map((line) => JSON.parse(line).result.protocolVersion),
+    ["2024-11-05", LATEST_PROTOCOL_VERSION],
+  );
 });

@@ -1,5 +1,4 @@
 /** MCP over stdio: a tool for each operation that has one. Only JSON-RPC goes to stdout. */
-import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import {
   type CallToolRequest,
@@ -22,6 +21,7 @@ import { type Operation, perform, validate } from "../operations/operation.ts";
 import type { Service } from "../operations/service.ts";
 import { lstat } from "../settings.ts";
 import { VERSION } from "../version.ts";
+import { Session } from "./session.ts";
 
 const INSTRUCTIONS = "RepoGraph answers from the files as they are now, and needs no set-up. " +
   "Call explore with a name, question or error before you grep or open files.";
@@ -36,7 +36,8 @@ export async function serveMcp(service: Service): Promise<void> {
   const { tenant, tools: selection, autoindex, workspace } = service.settings;
   const background = service.call(tenant);
   const tools = selectTools(selection);
-  const server = new Server({ name: "RepoGraph", version: VERSION }, {
+  const server = new Session({
+    serverInfo: { name: "RepoGraph", version: VERSION },
     capabilities: { tools: {} },
     instructions: INSTRUCTIONS,
   });
