@@ -47,17 +47,20 @@ export async function update(
     });
   }
   /** Keeps every parser busy, without holding the text of more files than that takes. */
-  async function each<T>(items: readonly T[], work: (item: T) => Promise<unknown>): Promise<void> {
+  async function each<T>(
+    items: readonly T[],
+    work: (item: T) => Promise<unknown>,
+    atOnce = shelf.pool.capacity,
+  ): Promise<void> {
     // An iterator helper ends for all lanes when one fails, but what they have begun is waited for.
     const queue = items.values().drop(0);
-    const lanes = Array.from({ length: Math.min(items.length, shelf.pool.capacity) }, async () => {
+    const lanes = Array.from({ length: Math.min(items.length, atOnce) }, async () => {
       for (const item of queue) {
         await work(item);
         await pause();
       }
     });
-    await Promise.allSettled(lanes);
-    await Promise.all(lanes);
+    await allEnded(lanes);
   }
   const preludeKey = ({ prelude }: Family) => factsKey(prelude, hashOf(prelude.text));
   const preludes = new Map<Family, Promise<unknown>>();
@@ -73,9 +76,7 @@ export async function update(
 
   const read = new Map<FoundFile, Entry>();
   const pending = job.survey.filter((item): item is FoundFile => !isEntry(item));
-  const sources = pending.filter(({ path, skipped }) => !skipped && languageOf(path, ""));
-  shelf.pool.expect(sources.reduce((sum, { size }) => sum + size, 0));
-  await each(pending, async (file) => {
+  async function take(file: FoundFile): Promise<void> {
     const { entry, text } = readFile(root, file);
     const family = entry.factsKey && languageIn(entry.factsKey)?.family;
     await Promise.all([
@@ -84,7 +85,14 @@ export async function update(
     ]);
     read.set(file, entry);
     onProgress("parsing", read.size, pending.length);
-  });
+  }
+  const { sources = [], others = [] } = Object.groupBy(
+    pending,
+    ({ path, skipped }) => !skipped && languageOf(path, "") ? "sources" : "others",
+  );
+  shelf.pool.expect(sources.reduce((sum, { size }) => sum + size, 0));
+  // This thread reads the others itself, while the parsers are busy.
+  await allEnded([each(sources, take), each(others, take, 1)]);
   const manifest: Manifest = job.survey.map((item) => isEntry(item) ? item : read.get(item)!);
   const parsedFiles =
     new Set(read.values().map(({ factsKey }) => factsKey)).intersection(shelf.parsed).size;
@@ -116,6 +124,12 @@ export async function update(
   const generation = earlier?.generation.after(earlier.linked, step, manifest) ??
     Generation.of(step, manifest);
   return { generation, parsedFiles };
+}
+
+/** Fails only once nothing is under way any more. */
+async function allEnded(tasks: Promise<void>[]): Promise<void> {
+  await Promise.allSettled(tasks);
+  await Promise.all(tasks);
 }
 
 function readFile(root: string, file: FoundFile): { entry: Entry; text?: string } {
