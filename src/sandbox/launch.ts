@@ -13,6 +13,15 @@ import { permissionFlags } from "./permissions.ts";
 const CONFIG = fileURLToPath(new URL("../../deno.json", import.meta.url));
 const TEXT = { type: "string" } as const;
 
+/**
+ * V8's top compiler takes more CPU during an index than its code gives back, and every thread
+ * compiles for itself. WASM is optimized as usual.
+ *
+ * Deno keeps one compiled copy of a module, for one set of flags. So the tasks run this launcher
+ * with `--no-code-cache`, or the two processes would replace each other's copies on every start.
+ */
+const V8_FLAGS = "--no-turbofan,--max-maglev-inlined-bytecode-size-cumulative=150";
+
 /** Runs `entry` with the command line's arguments, and exits as it does. */
 export async function launch(entry: URL, args: string[]): Promise<never> {
   const parent = Deno.ppid;
@@ -36,6 +45,7 @@ export async function launch(entry: URL, args: string[]): Promise<never> {
       "run",
       "--quiet",
       `--config=${CONFIG}`,
+      `--v8-flags=${V8_FLAGS}`,
       ...permissionFlags(settings, command === "serve", cwd),
       ...api
         ? [`--allow-net=${api.hostname}:${api.port || (api.protocol === "https:" ? 443 : 80)}`]

@@ -12,6 +12,7 @@ export const CHECKOUT = join(import.meta.dirname, "../..");
 export const LAUNCHER = [
   "run",
   "-q",
+  "--no-code-cache",
   "--allow-read",
   "--allow-env",
   "--allow-run",
