@@ -17,7 +17,7 @@ export interface Tool {
 /** Through the launcher, as users run it, with its store in `store`. */
 export function repograph(store: string): Tool {
   const launcher = join(import.meta.dirname!, "../src/sandbox/launch.ts");
-  const args = ["run", "--allow-read", "--allow-env", "--allow-run", launcher];
+  const args = ["run", "--no-code-cache", "--allow-read", "--allow-env", "--allow-run", launcher];
   return { command: Deno.execPath(), args, env: { REPOGRAPH_DB_PATH: store } };
 }
 
