@@ -42,7 +42,7 @@ Deno.test("no match says so, with near names; a cut says what was left out", asy
   assert.deepEqual([none.files, none.spans], [[], []]);
   assert.match(none.text, /Nothing matches\. Near names: src\.api\.checkout\.monthly/);
   assert.match(
-    (await api.ask("explore", { query: "cart total discount", budget: 90 })).text,
+    (await api.ask("explore", { query: "cart total discount", budget: 60 })).text,
     /\d more did not fit/,
   );
 });
