@@ -106,6 +106,8 @@ export class SourceBlocks {
   /** Packs a round into its share of what is left. Returns what did not fit whole. */
   addSource({ hits, share, files = [] }: Round): Wanted[] {
     const { excerpts, omitted } = this.#pack(hits, Math.floor(this.left * share));
+    // The order of packing weighs size too. Blocks stand in the order of relevance alone.
+    excerpts.sort((a, b) => scoreOf(b) - scoreOf(a));
     for (const excerpt of ledByFiles(excerpts, files)) this.#add(excerpt, this.source);
     return omitted;
   }
@@ -180,9 +182,13 @@ export class SourceBlocks {
     if (cost > this.left) return;
     this.left -= cost;
     // What is added later never outranks what was added before.
-    const score = Math.min(hit.score, list.at(-1)?.score ?? Infinity);
+    const score = Math.min(scoreOf(excerpt), list.at(-1)?.score ?? Infinity);
     list.push({ symbol: hit.symbol, score, block, shows: hits });
   }
+}
+
+function scoreOf({ hits }: Excerpt<Wanted>): number {
+  return Math.max(...hits.map(({ score }) => score));
 }
 
 /** Moves each file's best excerpt up just far enough that files first appear in the order given. */

@@ -45,7 +45,7 @@ const MAX_SPARE = 6;
 /** Each symbol of a step's focus scores this share of the one before. */
 const FOCUS_DECAY = 0.985;
 /** A symbol that scores below this share of the best does not get even its signature into a pack. */
-const SIGNATURE_FLOOR = 0.3;
+const SIGNATURE_FLOOR = 0.6;
 
 export interface Task {
   query: string;
@@ -140,7 +140,7 @@ function wantsOf(graph: Snapshot, task: Task, ranking: Ranking): Wants {
     symbol,
     score: symbols[0]?.score ?? 1,
     isNamed: false,
-    reason: `hop ${i + 1} of the call path`,
+    reason: "on the call path",
     via: all[i + 1],
   }));
   if (path.length) {

@@ -11,7 +11,7 @@ const WEIGHTS = {
   /** The nth neighbour of a kind has half of that, so that one hub does not fill the set. */
   halfAt: 15,
   /** Scores within this share of one another are equally relevant. */
-  tier: 0.9,
+  tier: 0.95,
 } as const;
 
 /** This many of the best seeds may each fill the set with their neighbours. */
