@@ -79,7 +79,12 @@ export async function grep(
   }
 
   const manifest = view.manifest.filter(({ path, skipped }) => skipped && isWithin(path, within));
-  const skipped = skippedFiles({ root, manifest }, pattern.mayBeIn, MAX_FILES_NAMED);
+  const mayMatch = (text: string) => {
+    if (!pattern.mayBeIn(text)) return false;
+    const { found, gap } = searchLines(new Lines(text), pattern, deadline);
+    return found.length > 0 || gap !== undefined;
+  };
+  const skipped = skippedFiles({ root, manifest }, mayMatch, MAX_FILES_NAMED);
   const unsearched = {
     total: skipped.total + gaps.length,
     items: [...gaps, ...skipped.items].slice(0, MAX_FILES_NAMED),
