@@ -7,6 +7,7 @@ import { standsInFor } from "../graph/uses.ts";
 import type { Hit } from "../retrieval/rank.ts";
 import { termsOf, wordsOf } from "../retrieval/terms.ts";
 import { type Step, type Steps, TRUST } from "./steps.ts";
+import type { Part } from "../retrieval/signals.ts";
 import { lengthOf, titleOf } from "../retrieval/symbols.ts";
 
 const WEIGHTS = {
@@ -40,11 +41,12 @@ const MAX_DEPTH = 4;
 const BEAM = 4;
 const MAX_STEPS_UP = 3;
 const MAX_IMPLEMENTATIONS = 2;
-/** Hits further down add nothing to a chain. */
-const MAX_HITS = 400;
+/** The signals that come from a chunk's own words. The others lift a whole file or neighbourhood alike. */
+const OWN_SIGNALS = new Set<Part["signal"]>(["text", "title", "name", "named", "quoted"]);
 /** With more callers it is a helper, and only one that matches well is the way in. A hub has none. */
 const MAX_CALLERS = 12;
 const HUB_CALLERS = 60;
+const MAX_OTHER_CALLERS = 3;
 /** What tests and examples use this often, and more than the product does, is its interface. */
 const MIN_PUBLIC_USES = 5;
 const MAX_RELAY_LINES = 5;
@@ -85,7 +87,9 @@ export class Tracer {
     this.#terms = new Set(words.flatMap(termsOf));
     for (const symbol of hinted) if (steps.runs(symbol)) this.#relevance.set(symbol, 1);
     let best = 0;
-    for (const { symbol, score } of hits.slice(0, MAX_HITS)) {
+    const matches = hits.map((hit) => ({ symbol: hit.symbol, score: ownScoreOf(hit) }))
+      .filter(({ score }) => score > 0).sort((a, b) => b.score - a.score);
+    for (const { symbol, score } of matches) {
       if (this.#relevance.has(symbol) || !steps.runs(symbol)) continue;
       best ||= score;
       // Half by score and half by place, so that neither one outlier nor a flat tail decides.
@@ -108,6 +112,7 @@ export class Tracer {
     const reserved = tops.length * MAX_STEPS_UP;
     this.#branch(maxFunctions - Math.min(reserved, maxFunctions / 4));
     for (const top of tops) this.#climb(top);
+    this.#addOtherWayIn();
     return this.#trace;
   }
 
@@ -274,6 +279,23 @@ export class Tracer {
     }
   }
 
+  /** The best function may be called from elsewhere too, itself or through what it overrides. */
+  #addOtherWayIn(): void {
+    const { worth, steps } = this.#trace;
+    if (worth.size === 0) return;
+    const [best] = [...worth].reduce((a, b) => b[1] > a[1] ? b : a);
+    const called = steps.find(({ to, kind }) => to === best && kind === "override")?.from ?? best;
+    if (!steps.some(({ to }) => to === called)) return;
+    const others = this.#callers(called).filter(({ from, kind }) =>
+      kind === "call" && !worth.has(from)
+    );
+    if (others.length === 0 || others.length > MAX_OTHER_CALLERS) return;
+    const [step] = others.sort((a, b) => this.#relevanceOf(b.from) - this.#relevanceOf(a.from));
+    steps.push(step);
+    worth.set(step.from, worth.get(called)! * WEIGHTS.decay / 2);
+    this.#climb(step.from);
+  }
+
   #callers(symbol: number): Step[] {
     if (this.steps.usersOf(symbol).own > HUB_CALLERS) return [];
     const all = this.steps.into(symbol);
@@ -306,4 +328,13 @@ export class Tracer {
     }
     return this.#termsByName.get(symbol)!;
   }
+}
+
+function ownScoreOf({ score, parts }: Hit): number {
+  let [own, all] = [0, 0];
+  for (const { signal, points } of parts) {
+    if (signal !== "prior") all += points;
+    if (OWN_SIGNALS.has(signal)) own += points;
+  }
+  return own * score / all;
 }
