@@ -32,7 +32,9 @@ const WEIGHTS = {
   floor: 0.12,
 } as const;
 
-const MAX_SEEDS = 10;
+/** Of this many best matches, the `MAX_SEEDS` that do the most work start a chain each. */
+const MAX_WEIGHED = 40;
+const MAX_SEEDS = 12;
 /** The place among the matching functions that counts half as much as the first. */
 const HALF_PLACE = 8;
 const MAX_CHAINS = 3;
@@ -41,8 +43,16 @@ const MAX_DEPTH = 4;
 const BEAM = 4;
 const MAX_STEPS_UP = 3;
 const MAX_IMPLEMENTATIONS = 2;
-/** The signals that come from a chunk's own words. The others lift a whole file or neighbourhood alike. */
-const OWN_SIGNALS = new Set<Part["signal"]>(["text", "title", "name", "named", "quoted"]);
+/** The signals that come from a chunk's own words and its path. The others lift its neighbours alike. */
+const OWN_SIGNALS = new Set<Part["signal"]>([
+  "text",
+  "title",
+  "name",
+  "fileName",
+  "path",
+  "named",
+  "quoted",
+]);
 /** With more callers it is a helper, and only one that matches well is the way in. A hub has none. */
 const MAX_CALLERS = 12;
 const HUB_CALLERS = 60;
@@ -117,8 +127,11 @@ export class Tracer {
   }
 
   #addBestChains(): void {
-    let chains = this.#relevance.keys().take(MAX_SEEDS)
-      .map((seed) => this.#grow(this.#grow(this.#chainOf([seed], []), "to"), "from")).toArray();
+    const promise = (symbol: number) => this.#relevanceOf(symbol) * this.#workOf(symbol) ** 2;
+    let chains = [...this.#relevance.keys().take(MAX_WEIGHED)].sort((a, b) =>
+      promise(b) - promise(a)
+    ).slice(0, MAX_SEEDS)
+      .map((seed) => this.#grow(this.#grow(this.#chainOf([seed], []), "to"), "from"));
     let first = 0;
     for (let n = 0; n < MAX_CHAINS && chains.length; n++) {
       const [best, ...others] = chains.sort((a, b) => b.value - a.value);
@@ -211,7 +224,7 @@ export class Tracer {
     const shareOf = (step: Step, pull: number) => {
       if (step.kind !== "override") {
         return isRelay
-          ? WEIGHTS.relay * Math.sqrt(pull / pulls[0].pull)
+          ? WEIGHTS.relay * Math.sqrt(pull && pull / pulls[0].pull)
           : WEIGHTS.decay * Math.sqrt(Math.min(1, pull / WEIGHTS.fullPull));
       }
       // Among many overrides, one is told only as far as it stands out.
@@ -228,7 +241,9 @@ export class Tracer {
       (most, step) => Math.max(most, this.#relevanceOf(step.to)),
       0,
     );
-    const match = WEIGHTS.unmatched + this.#relevanceOf(to) + WEIGHTS.lookahead * below;
+    // A guess is worth following only for what it matches.
+    const match = (kind === "guess" ? 0 : WEIGHTS.unmatched) + this.#relevanceOf(to) +
+      WEIGHTS.lookahead * below;
     if (kind === "override") return match + +this.#isOwnerUsed(to);
     const spread = Math.max(1, Math.log2(this.steps.usersOf(to).own) / 2.5);
     return match * TRUST[kind] ** 2 * this.#workOf(to) ** 2 / spread;
