@@ -4,7 +4,10 @@ import { plural } from "../operations/text.ts";
 import { packHits, type Passage } from "../retrieval/pack.ts";
 import { type CountTokens, truncate } from "../retrieval/tokens.ts";
 
-/** Beside source, the lines before it may take this share of the budget, and those after it this share of the rest. */
+/**
+ * Beside source, the lines before it may take this share of the budget, and those after it this
+ * share of the rest.
+ */
 const LEAD_SHARE = 0.5;
 const TRAIL_SHARE = 0.4;
 /** What it takes to say that source or lines did not fit. */

@@ -16,7 +16,9 @@ const MAX_NAMESAKES = 6;
 const MAX_CALL_CHARS = 80;
 /** A function of less worth is a hop without source. */
 const MIN_SHOWN_WORTH = 0.25;
-/** A longer function is shown around its calls on the path first, and whole if there is room left. */
+/**
+ * A longer function is shown around its calls on the path first, and whole if there is room left.
+ */
 const MAX_WHOLE_LINES = 45;
 const AROUND_LINES = 4;
 
@@ -142,7 +144,10 @@ function hopsOf({ worth, steps }: Trace): Hop[] {
   return hops;
 }
 
-/** Such as `  672 engine.handle(c) → Engine.handle gin.go:690`. The caller's own file is not repeated. */
+/**
+ * Such as `672 engine.handle(c) → Engine.handle gin.go:690`. The caller's own file is not
+ * repeated.
+ */
 function renderHop({ graph, sources }: Context, steps: Steps, hop: Hop): string {
   const { symbol, step, depth, isRepeat } = hop;
   const { file, line } = graph.tables.symbols;

@@ -27,7 +27,9 @@ export interface Match extends Line {
 
 export interface Matches {
   matches: Listing<Match>;
-  /** Every file that matches, with its count of lines: source, then tests and the like, then text. */
+  /**
+   * Every file that matches, with its count of lines: source, then tests and the like, then text.
+   */
   files: { file: string; lines: number }[];
   unsearched: Unsearched;
 }

@@ -42,7 +42,9 @@ export function requirePath({ root, manifest }: View, typed: string): string {
   );
 }
 
-/** The files whose path ends so, or else the modules whose id does. The product's own come first. */
+/**
+ * The files whose path ends so, or else the modules whose id does. The product's own come first.
+ */
 export function filesNamed({ graph }: View, typed: string): number[] {
   const path = localPath(typed);
   const exact = graph.fileNumber(path);

@@ -1,6 +1,6 @@
 /**
  * Reads what kind of question a query is, from its wording alone. A query has a shape only if the
- * whole of it is worded that way, so reports and tasks are left to the ranker whatever they start with.
+ * whole of it is worded that way, so reports and tasks are left to the ranker however they start.
  */
 
 /** A longer line is a report. It also bounds the work of the expressions below. */

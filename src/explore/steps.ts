@@ -36,7 +36,9 @@ export class Steps {
     this.#guesser = new Guesser(graph);
   }
 
-  /** Whether a path can pass through it: a function, or a value that holds one or a table of them. */
+  /**
+   * Whether a path can pass through it: a function, or a value that holds one or a table of them.
+   */
   runs(symbol: number): boolean {
     const { graph } = this;
     if (!this.keepsAside && isAside(graph, symbol)) return false;
@@ -62,7 +64,9 @@ export class Steps {
     return this.#out.get(from)!;
   }
 
-  /** One step from each function. Guesses are left out, since finding them takes a search by name. */
+  /**
+   * One step from each function. Guesses are left out, since finding them takes a search by name.
+   */
   into(to: number): Step[] {
     if (!this.#into.has(to)) {
       const { graph } = this;

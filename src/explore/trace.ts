@@ -11,10 +11,14 @@ import type { Part } from "../retrieval/signals.ts";
 import { lengthOf, titleOf } from "../retrieval/symbols.ts";
 
 const WEIGHTS = {
-  /** What a function adds to a chain is its relevance squared, by the work that it does, less this. */
+  /**
+   * What a function adds to a chain is its relevance squared, by the work that it does, less this.
+   */
   hop: 0.1,
   /** For a chain that starts at an entry point. */
   entry: 0.35,
+  /** A factor on such a chain while none has been chosen. */
+  firstEntry: 2,
   /** For a chain whose names hold every word of the question. */
   coverage: 1,
   /** The pull of a callee that matches nothing, beside a relevance from 0 to 1. */
@@ -43,7 +47,10 @@ const MAX_DEPTH = 4;
 const BEAM = 4;
 const MAX_STEPS_UP = 3;
 const MAX_IMPLEMENTATIONS = 2;
-/** The signals that come from a chunk's own words and its path. The others lift its neighbours alike. */
+/**
+ * The signals that come from a chunk's own words and its path. The others lift its neighbours
+ * alike.
+ */
 const OWN_SIGNALS = new Set<Part["signal"]>([
   "text",
   "title",
@@ -53,7 +60,9 @@ const OWN_SIGNALS = new Set<Part["signal"]>([
   "named",
   "quoted",
 ]);
-/** With more callers it is a helper, and only one that matches well is the way in. A hub has none. */
+/**
+ * With more callers it is a helper, and only one that matches well is the way in. A hub has none.
+ */
 const MAX_CALLERS = 12;
 const HUB_CALLERS = 60;
 const MAX_OTHER_CALLERS = 3;
@@ -134,7 +143,11 @@ export class Tracer {
       .map((seed) => this.#grow(this.#grow(this.#chainOf([seed], []), "to"), "from"));
     let first = 0;
     for (let n = 0; n < MAX_CHAINS && chains.length; n++) {
-      const [best, ...others] = chains.sort((a, b) => b.value - a.value);
+      // Set-up code often matches best, so the run from an entry point is sought after it.
+      const wantsEntry = n > 0 && !this.#trace.worth.keys().some((one) => this.#isEntry(one));
+      const appeal = ({ symbols, value }: Chain) =>
+        value * (wantsEntry && this.#isEntry(symbols[0]) ? WEIGHTS.firstEntry : 1);
+      const [best, ...others] = chains.sort((a, b) => appeal(b) - appeal(a));
       if (n > 0 && best.value < first * WEIGHTS.otherChain) break;
       first ||= best.value;
       this.#add(best, n === 0 ? 1 : WEIGHTS.decay * Math.sqrt(best.value / first));
@@ -156,7 +169,7 @@ export class Tracer {
       value += names.has(name) ? Math.min(0, gain) : gain;
       names.add(name);
     }
-    if (fresh[0] === symbols[0] && this.steps.graph.has(symbols[0], Flag.Entry)) {
+    if (fresh[0] === symbols[0] && this.#isEntry(symbols[0])) {
       value += WEIGHTS.entry;
     }
     for (const { kind } of steps) value -= (1 - TRUST[kind]) / 2;
@@ -270,8 +283,7 @@ export class Tracer {
   /** Adds callers above a function, up to an entry point, a public interface or a registration. */
   #climb(top: number): void {
     const { worth, steps } = this.#trace;
-    const { graph } = this.steps;
-    for (let n = 0; n < MAX_STEPS_UP && !graph.has(top, Flag.Entry); n++) {
+    for (let n = 0; n < MAX_STEPS_UP && !this.#isEntry(top); n++) {
       const { own, aside } = this.steps.usersOf(top);
       if (aside >= MIN_PUBLIC_USES && aside > own || steps.some(({ to }) => to === top)) return;
       if (this.#registers(top, steps)) return;
@@ -281,7 +293,7 @@ export class Tracer {
       for (const one of below) for (const { from, to } of steps) if (from === one) below.add(to);
       const appeal = ({ from, kind }: Step) =>
         TRUST[kind] * (WEIGHTS.unmatched + this.#relevanceOf(from) + +worth.has(from) +
-          (graph.has(from, Flag.Entry) ? WEIGHTS.entry : 0));
+          (this.#isEntry(from) ? WEIGHTS.entry : 0));
       const [step] = callers.filter(({ from }) => !below.has(from))
         .sort((a, b) => appeal(b) - appeal(a));
       if (!step) return;
@@ -325,10 +337,17 @@ export class Tracer {
     );
   }
 
-  /** Whether a function is there only for passing on a callback. How it is reached is another story. */
+  /**
+   * Whether a function is there only for passing on a callback. How it is reached is another
+   * story.
+   */
   #registers(symbol: number, steps: readonly Step[]): boolean {
     const step = steps.find(({ from }) => from === symbol);
     return step?.kind === "reference" && this.#relevanceOf(symbol) <= this.#relevanceOf(step.to);
+  }
+
+  #isEntry(symbol: number): boolean {
+    return this.steps.graph.has(symbol, Flag.Entry);
   }
 
   #relevanceOf(symbol: number): number {

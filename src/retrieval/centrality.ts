@@ -6,7 +6,9 @@ import { isAside, lengthOf } from "./symbols.ts";
 
 const WEIGHTS = {
   damping: 0.85,
-  /** Rank also flows from what is used to its user, or helpers would outrank all that they serve. */
+  /**
+   * Rank also flows from what is used to its user, or helpers would outrank all that they serve.
+   */
   backward: 1,
   /** A use by a test or an example shows what the public interface is. */
   useAside: 0.3,
