@@ -93,6 +93,8 @@ export function termsOf(word: string): number[] {
 }
 
 function stemHash(part: string): number {
+  // No suffix ends in a digit, and the checksums in lock files make endless parts that do.
+  if (part.length < 3 || ASCII[part.charCodeAt(part.length - 1)] === DIGIT) return hash(part);
   let value = stemHashes.get(part);
   if (value === undefined) {
     if (stemHashes.size >= MAX_REMEMBERED_STEMS) stemHashes.clear();
