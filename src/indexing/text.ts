@@ -8,6 +8,13 @@ export function decode(bytes: Uint8Array): string {
   return text.replaceAll(text.includes("\n") ? "\r\n" : "\r", "\n");
 }
 
+/** A file with a NUL character is left out, so what follows the first need not be decoded. */
+export function upToNul(bytes: Uint8Array): Uint8Array {
+  const mayBeUtf16 = bytes[0] >= 0xfe;
+  const nul = mayBeUtf16 ? -1 : bytes.indexOf(0);
+  return nul < 0 ? bytes : bytes.subarray(0, nul + 1);
+}
+
 export function readText(path: string): string {
   return decode(Deno.readFileSync(path));
 }

@@ -13,7 +13,7 @@ import { hideKeys, skipReasonForText } from "./reading.ts";
 import { factsKey, languageIn, type Shelf } from "./shelf.ts";
 import { bytesAt, readIndexed } from "./sources.ts";
 import { isEntry, type Survey } from "./survey.ts";
-import { decode, hashOf } from "./text.ts";
+import { decode, hashOf, upToNul } from "./text.ts";
 
 export { Shelf } from "./shelf.ts";
 
@@ -137,7 +137,7 @@ function readFile(root: string, file: FoundFile): { entry: Entry; text?: string 
   const stamp = trustedStamp(file, Date.now());
   const bytes = skipped ? undefined : bytesAt(join(root, path));
   if (!bytes) return { entry: { path, stamp, skipped: skipped ?? "unreadable" } };
-  const text = decode(bytes);
+  const text = decode(upToNul(bytes));
   const language = languageOf(path, text);
   const reason = skipReasonForText(path, text, language !== undefined);
   const hash = hashOf(bytes);
