@@ -11,14 +11,18 @@ type Instantiated = (instance: WebAssembly.Instance, module: WebAssembly.Module)
 
 export async function startRuntime(): Promise<WebAssembly.Memory> {
   const wasmMemory = new WebAssembly.Memory(MEMORY_PAGES);
+  let units: Uint16Array = new Uint16Array();
 
-  /** Stands in for the runtime's own, which takes two calls for each character. */
+  /** Stands in for the runtime's own, which takes two calls for each character. Only strings are parsed. */
   function fillBuffer(buffer: number, index: number, _row: number, _column: number, size: number) {
-    const text = runtime.currentParseCallback(index);
-    const length = Math.min(text.length, BUFFER_CHARS);
-    const units = new Uint16Array(wasmMemory.buffer, buffer, length);
-    for (let i = 0; i < length; i++) units[i] = text.charCodeAt(i);
-    new DataView(wasmMemory.buffer).setUint32(size, length, true);
+    const text = runtime.currentParseCallback(0);
+    const length = Math.max(0, Math.min(text.length - index, BUFFER_CHARS));
+    // A view is emptied when the memory grows.
+    if (units.length === 0) units = new Uint16Array(wasmMemory.buffer);
+    const [view, first] = [units, buffer >>> 1];
+    for (let i = 0; i < length; i++) view[first + i] = text.charCodeAt(index + i);
+    view[size >>> 1] = length;
+    view[(size >>> 1) + 1] = 0;
   }
 
   // Emscripten keeps its state in the options that it is given.

@@ -102,7 +102,9 @@ export class TreeReader {
 
   /** Copies the tree of the code that stands between two offsets of `source`. */
   read(tree: WasmTree, source: string, start: number, end: number): Tree {
-    const words = this.#words = new Int32Array(this.#memory.buffer);
+    // A view is emptied when the memory grows.
+    if (this.#words.length === 0) this.#words = new Int32Array(this.#memory.buffer);
+    const words = this.#words;
     const regions: Region[] = this.#regions = [];
     this.#source = source;
     this.#found = [];
