@@ -82,3 +82,12 @@ Deno.test("a tree is read after the parser's memory has grown", async () => {
   assert.equal(root.children.length, 50_000);
   assert.equal(root.last.text, "x = [f(1), g(2)]");
 });
+
+Deno.test("a character that straddles the end of the parser's buffer is read whole", async () => {
+  const parser = await loadParser("python");
+  for (let padding = 5110; padding < 5125; padding++) {
+    const source = `#${" ".repeat(padding)}\na𠮷b = 1\n`;
+    const { root } = parser.parse(source, 0, source);
+    assert.equal(root.first.first.get("left").text, "a𠮷b");
+  }
+});
