@@ -9,6 +9,8 @@ import { type CountTokens, truncate } from "./tokens.ts";
 
 /** The most of the room for source that one symbol's summary takes. */
 const SUMMARY_SHARE = 0.05;
+/** The best files that have no source in a pack have the first claim to a signature. */
+const LEADING_FILES = 5;
 /** Of a symbol that does not itself match the query. */
 const MAX_CHUNKS = 3;
 
@@ -103,13 +105,17 @@ export class SourceBlocks {
     this.#maxSummaryTokens = Math.max(0, Math.floor(left * SUMMARY_SHARE));
   }
 
-  /** Packs a round into its share of what is left. Returns what did not fit whole. */
+  /** Packs a round into its share of what is left. Returns what did not fit, most missed first. */
   addSource({ hits, share, files = [] }: Round): Wanted[] {
     const { excerpts, omitted } = this.#pack(hits, Math.floor(this.left * share));
     // The order of packing weighs size too. Blocks stand in the order of relevance alone.
     excerpts.sort((a, b) => scoreOf(b) - scoreOf(a));
     for (const excerpt of ledByFiles(excerpts, files)) this.#add(excerpt, this.source);
-    return omitted;
+    const shown = new Set(excerpts.map(({ hit }) => hit.file));
+    const byFile = Map.groupBy(omitted.toSorted((a, b) => b.score - a.score), ({ file }) => file);
+    const ofUnshown = files.slice(0, LEADING_FILES).filter((file) => !shown.has(file))
+      .flatMap((file) => byFile.get(file)?.slice(0, 1) ?? []);
+    return [...ofUnshown, ...omitted];
   }
 
   /** The line that declares each symbol that is not shown yet, until one does not fit. */

@@ -33,7 +33,7 @@ import { fileSummariesOf, membersOf, type Selection } from "./working_set.ts";
 
 /** The share of the room that source takes. Signatures stand in for what does not fit. */
 const SHARES = {
-  source: 0.99,
+  source: 0.98,
   /** For the matches, when a step's focus or the neighbours that were asked for come next. */
   subject: 0.5,
   neighbours: 0.85,
