@@ -16,7 +16,9 @@ export async function startRuntime(): Promise<WebAssembly.Memory> {
   /** Stands in for the runtime's own, which takes two calls for each character. Only strings are parsed. */
   function fillBuffer(buffer: number, index: number, _row: number, _column: number, size: number) {
     const text = runtime.currentParseCallback(0);
-    const length = Math.max(0, Math.min(text.length - index, BUFFER_CHARS));
+    let length = Math.max(0, Math.min(text.length - index, BUFFER_CHARS));
+    // The lexer would take half of a surrogate pair for a character.
+    if (length === BUFFER_CHARS && text.codePointAt(index + length - 1)! > 0xffff) length--;
     // A view is emptied when the memory grows.
     if (units.length === 0) units = new Uint16Array(wasmMemory.buffer);
     const [view, first] = [units, buffer >>> 1];
