@@ -18,6 +18,7 @@ Deno.test("tests are recognised per symbol", async () => {
     "f.spec.ts": "function helper() {}",
     "g/test_g.py": "def test_adds(): pass",
     "h.rb": "class H\n  def real; end\n  def test_adds; end\nend\n",
+    "hitTest.ts": "function hit() {}",
     "latest.py": "def contest(): pass",
   });
   assert.deepEqual(flagged(graph, Flag.Test), [
@@ -46,7 +47,9 @@ Deno.test("entry points are recognised per symbol", async () => {
     "g.ts": "export function GET() {}\nfunction helper() {}\n",
     "h.js": 'function list() {}\nfunction helper() {}\napp.get("/items", list);\n',
     "i.rb": "def start; end\ndef helper; end\nstart if __FILE__ == $PROGRAM_NAME\n",
-    "j.rb": "class ItemsController < Base\n  def index; end\n  private\n  def helper; end\nend\n",
+    "k.py": "class PIDController:\n    def tune(self): pass\n",
+    "j_controller.rb":
+      "class ItemsController < Base\n  def index; end\n  private\n  def helper; end\nend\n",
   });
   assert.deepEqual(flagged(graph, Flag.Entry), [
     "D.D.main",
@@ -61,7 +64,7 @@ Deno.test("entry points are recognised per symbol", async () => {
     "g.GET",
     "h.list",
     "i.start",
-    "j.ItemsController.index",
+    "j_controller.ItemsController.index",
   ]);
 });
 

@@ -6,7 +6,7 @@ import type { Snapshot } from "./snapshot.ts";
 
 const TEST_FOLDER = /(^|\/)(tests?|specs?|__tests__|testdata|[^/]+\.(Unit|Integration)?Tests?)\//;
 const TEST_FILE =
-  /(^|\/)(test_[^/]*|conftest\.py|tests?\.(rs|py)|[^/]*([._](test|spec|unittest)|[a-z]Tests?)\.\w+)$/;
+  /(^|\/)(test_[^/]*|conftest\.py|tests?\.(rs|py)|[^/]*[._](test|spec|unittest)\.\w+|[^/]*[a-z]Tests?\.(?![cm]?[jt]sx?$)\w+)$/;
 
 /** Whether a file among the tests only supports them, so that running it runs nothing. */
 export function isTestSupport(path: string): boolean {
@@ -53,7 +53,8 @@ export function isEntryPoint(graph: Snapshot, symbol: number): boolean {
   }
   if (isUsed || flags[symbol] & Flag.Private) return false;
   return kind === "method"
-    ? /.Controller$/.test(graph.nameOf(parent[symbol]))
+    ? /.Controller$/.test(graph.nameOf(parent[symbol])) &&
+      /controller/i.test(graph.paths[file[symbol]])
     : isTopFunction && ENTRY_FILE.test(graph.paths[file[symbol]]);
 }
 
