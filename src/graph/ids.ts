@@ -24,15 +24,22 @@ export class Ids {
   #graph: Snapshot;
   #plain: string[][];
   #unique: string[][];
+  #lower: string[];
 
   constructor(graph: Snapshot) {
     this.#graph = graph;
     this.#plain = new Array(graph.paths.length);
     this.#unique = new Array(graph.paths.length);
+    this.#lower = new Array(graph.paths.length);
   }
 
   of(file: number): readonly string[] {
     return this.#unique[file] ??= this.#withSuffixes(file);
+  }
+
+  /** All of a file's ids in one text, to search. */
+  inLowerCase(file: number): string {
+    return this.#lower[file] ??= this.of(file).join("\n").toLowerCase();
   }
 
   #plainIds(file: number): string[] {

@@ -7,6 +7,7 @@ import type { Snapshot } from "./snapshot.ts";
 
 const MAX_LISTED = 20;
 const MAX_SUGGESTED = 5;
+const MAX_COMPARED_CHARS = 100;
 
 export interface Where {
   graph: Snapshot;
@@ -109,10 +110,7 @@ export function searchSymbols(graph: Snapshot, query: string, kind?: string): nu
     if (`.${id.toLowerCase()}`.endsWith(`.${lower}`)) return 4;
     return name.startsWith(lower) ? 3 : words.every((word) => name.includes(word)) ? 2 : 1;
   };
-  return graph.select((symbol) => {
-    const id = graph.idOf(symbol).toLowerCase();
-    return words.every((word) => id.includes(word)) && (!kind || graph.kindOf(symbol) === kind);
-  })
+  return graph.idsHolding(words).filter((symbol) => !kind || graph.kindOf(symbol) === kind)
     .map((symbol) => ({
       symbol,
       rank: closeness(symbol) - (graph.has(symbol, Flag.Test | Flag.Declaration) ? 0.5 : 0),
@@ -124,17 +122,34 @@ export function searchSymbols(graph: Snapshot, query: string, kind?: string): nu
 
 /** The ids of the symbols whose names share most of their pairs of letters with the given one. */
 export function nearIds(graph: Snapshot, name: string): string[] {
-  const pairsOf = (text: string) => {
-    const padded = ` ${text.slice(0, 100).toLowerCase()} `;
-    return Array.from({ length: padded.length - 1 }, (_, i) => padded.slice(i, i + 2));
+  const wanted = new Uint8Array(1 << 16);
+  const seenIn = new Uint32Array(wanted.length);
+  let turn = 0;
+  /** Calls `visit` with each distinct pair, the start and end of the text counting as letters. */
+  const eachPair = (text: string, visit: (pair: number) => void) => {
+    const lower = text.slice(0, MAX_COMPARED_CHARS).toLowerCase();
+    turn++;
+    for (let i = 0, previous = 0; i <= lower.length; i++) {
+      const letter = i < lower.length ? lower.charCodeAt(i) : 0;
+      const pair = (previous * 257 + letter) & 0xffff;
+      previous = letter;
+      if (seenIn[pair] !== turn) visit(pair);
+      seenIn[pair] = turn;
+    }
   };
-  const wanted = new Set(pairsOf(lastPart(name)));
-  return graph.select(() => true)
-    .map((symbol) => {
-      const pairs = new Set(pairsOf(graph.nameOf(symbol)));
-      return { symbol, likeness: 2 * pairs.intersection(wanted).size / (pairs.size + wanted.size) };
-    })
-    .filter(({ likeness }) => likeness >= 0.5)
+  let [wantedCount, count, shared] = [0, 0, 0];
+  eachPair(lastPart(name), (pair) => wantedCount += wanted[pair] = 1);
+  const tally = (pair: number) => {
+    count++;
+    shared += wanted[pair];
+  };
+  const likenessOf = (symbol: number) => {
+    count = shared = 0;
+    eachPair(graph.nameOf(symbol), tally);
+    return 2 * shared / (count + wantedCount);
+  };
+  return graph.select((symbol) => likenessOf(symbol) >= 0.5)
+    .map((symbol) => ({ symbol, likeness: likenessOf(symbol) }))
     .sort((a, b) => b.likeness - a.likeness || a.symbol - b.symbol)
     .slice(0, MAX_SUGGESTED)
     .map(({ symbol }) => graph.idOf(symbol));

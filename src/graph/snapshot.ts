@@ -161,6 +161,15 @@ export class Snapshot {
     return found;
   }
 
+  /** The symbols whose id, in lower case, holds each of the texts. */
+  idsHolding(texts: readonly string[]): number[] {
+    const holdsAll = (id: string) => texts.every((text) => id.includes(text));
+    return this.paths.keys()
+      .filter((file) => this.isSource(file) && holdsAll(this.#ids.inLowerCase(file)))
+      .flatMap((file) => this.symbolsIn(file))
+      .filter((symbol) => holdsAll(this.idOf(symbol).toLowerCase())).toArray();
+  }
+
   /** The symbols with a name. */
   named(name: string): readonly number[] {
     return name ? this.mayEndWith(name).filter((symbol) => this.nameOf(symbol) === name) : [];

@@ -25,13 +25,9 @@ function idsOf(graph: Snapshot, symbols: Iterable<number>): string[] {
 }
 
 function idsHolding(graph: Snapshot, text: string, limit: number): string[] {
-  const lower = text.toLowerCase();
-  const holds = (symbol: number) => graph.idOf(symbol).toLowerCase().includes(lower);
-  const ranked = searchSymbols(graph, text).filter(holds);
-  return idsOf(graph, [...ranked, ...ranked.length < limit ? graph.select(holds) : []]).slice(
-    0,
-    limit,
-  );
+  const holding = new Set(graph.idsHolding([text.toLowerCase()]));
+  const ranked = searchSymbols(graph, text).filter((symbol) => holding.has(symbol));
+  return idsOf(graph, [...new Set([...ranked, ...holding])].slice(0, limit));
 }
 
 const symbols = operation({

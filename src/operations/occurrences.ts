@@ -8,6 +8,7 @@ import {
   occurrencesOf,
   wordPattern,
 } from "../graph/occurrences.ts";
+import type { Entry } from "../indexing/manifest.ts";
 import { hideKeys } from "../indexing/reading.ts";
 import { bytesAt } from "../indexing/sources.ts";
 import { decode } from "../indexing/text.ts";
@@ -19,6 +20,10 @@ import { type Line, lineAt, type Listing, listing, renderLines, section } from "
 const HOLDS_NO_CODE = ["binary", "link", "not a regular file", "likely secret"];
 /** A larger skipped file is reported without a look inside. */
 export const MAX_GLANCE_BYTES = 32 * 1024 * 1024;
+const MAX_KEPT_CHARS = 8_000_000;
+
+/** The text of skipped files. An entry is replaced when its file changes. */
+const glanced = new WeakMap<Entry, string>();
 
 export type Unsearched = Listing<{ path: string; reason: string }>;
 
@@ -73,16 +78,24 @@ export function skippedFiles(
   holds: (text: string) => boolean,
   limit: number,
 ): Unsearched {
-  const mayHold = (path: string) => {
-    const info = lstat(path);
-    const bytes = info?.isFile && info.size <= MAX_GLANCE_BYTES ? bytesAt(path) : undefined;
-    const text = bytes && decode(bytes);
-    return text === undefined || holds(hideKeys(text));
+  let keptChars = 0;
+  const mayHold = (entry: Entry) => {
+    const text = glanced.get(entry) ?? glance(join(root, entry.path));
+    if (text === undefined) return true;
+    // Without a stamp, the entry may stay the same while the file does not.
+    if (entry.stamp && (keptChars += text.length) <= MAX_KEPT_CHARS) glanced.set(entry, text);
+    return holds(text);
   };
-  const all = manifest.filter(({ path, skipped }) =>
-    skipped && !HOLDS_NO_CODE.includes(skipped) && mayHold(join(root, path))
+  const all = manifest.filter((entry) =>
+    entry.skipped && !HOLDS_NO_CODE.includes(entry.skipped) && mayHold(entry)
   );
   return listing(all, limit, ({ path, skipped }) => ({ path, reason: skipped! }));
+}
+
+function glance(path: string): string | undefined {
+  const info = lstat(path);
+  const bytes = info?.isFile && info.size <= MAX_GLANCE_BYTES ? bytesAt(path) : undefined;
+  return bytes && hideKeys(decode(bytes));
 }
 
 export function renderUnsearched(unsearched: Unsearched): string[] {
