@@ -11,7 +11,7 @@ const FILE = { saturation: 1.2, lengthPenalty: 0.9 };
 /** A term in the name of a chunk's symbol counts as this many in its code. */
 const NAME_FREQUENCY = 4;
 /** A name whose matching parts are less rare than this, together, says less. */
-const TELLING_RARITY = 5;
+const TELLING_RARITY = 3;
 /** Such a file goes by the name of its folder. */
 const FOLDER_MODULE = /\/(index|mod|lib|__init__)$/;
 
@@ -39,6 +39,7 @@ export function scoreText(
   const perFileTerm = FILE.lengthPenalty * fileLengths.length / (totalLength || 1);
   for (const [term, weight] of query.terms) {
     const { document, frequency } = graph.postingsOf(term);
+    if (document.length === 0) continue;
     const rarity = rarityOf(document.length, fileOf.length);
     const isInTitle = query.titleTerms.has(term);
     const files: number[] = [];
@@ -121,7 +122,7 @@ function partsOf(name: string): number[] {
   return parts;
 }
 
-/** BM25's inverse document frequency. */
+/** BM25's inverse document frequency, flattened, because scores add as squares. */
 function rarityOf(count: number, total: number): number {
-  return Math.log(1 + (total - count + 0.5) / (count + 0.5));
+  return Math.log(1 + (total - count + 0.5) / (count + 0.5)) ** 0.7;
 }

@@ -1,10 +1,11 @@
 /** Finds in the repository the names and places that a query spells out. */
-import { categoryOf, Flag } from "../extraction/facts.ts";
+import { Flag } from "../extraction/facts.ts";
 import { nameOf, withoutExtension } from "../paths.ts";
 import type { Corpus } from "./corpus.ts";
 import type { Place } from "./places.ts";
 import type { Query } from "./query.ts";
 import type { Evidence } from "./signals.ts";
+import { isFunction } from "./symbols.ts";
 import { termsOf, wordsOf } from "./terms.ts";
 
 /** A name with more definitions, or a file name with more files, points nowhere. */
@@ -33,7 +34,7 @@ type Sow = (symbol: number, strength: number) => void;
 
 function findNames(corpus: Corpus, { names, breadth }: Query, evidence: Evidence, sow: Sow): void {
   const { graph } = corpus;
-  const { file, parent } = graph.tables.symbols;
+  const { parent } = graph.tables.symbols;
   const surest = [...names].sort(([, a], [, b]) => b.emphasis - a.emphasis).slice(0, MAX_NAMES);
   for (const [name, { emphasis, qualifiers }] of surest) {
     const all = graph.named(name);
@@ -54,11 +55,11 @@ function findNames(corpus: Corpus, { names, breadth }: Query, evidence: Evidence
       const isQualified = claims[i] === CLAIM.qualified;
       const strength = Math.sqrt(claims[i] / total) * emphasis;
       sow(symbol, strength);
-      evidence.add("fileNamed", file[symbol], strength);
+
       // A report names many types and values in passing, and the fix is seldom in their declarations.
-      const isFunction = categoryOf(graph.kindOf(symbol)) === "function";
-      const chunks = corpus.chunksOf(symbol).slice(0, isFunction ? undefined : 1);
-      const own = strength * (isFunction ? 1 : 1 - breadth * 0.7) * (isQualified ? 1.5 : 1);
+      const isCode = isFunction(graph, symbol);
+      const chunks = corpus.chunksOf(symbol).slice(0, isCode ? undefined : 1);
+      const own = strength * (isCode ? 1 : 1 - breadth * 0.7) * (isQualified ? 1.5 : 1);
       for (const chunk of chunks) evidence.add("named", chunk, own);
     });
   }

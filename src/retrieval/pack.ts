@@ -12,14 +12,14 @@ const MAX_CHARS_PER_TOKEN = 40;
 const MIN_CUT_LINES = 4;
 /** After this many passages have not fitted, the rest are not tried. */
 const MAX_MISSES = 12;
-/** A gap of this many characters costs less than the heading that closing it saves. */
-const MAX_GAP_CHARS = 60;
+/** A gap of this many characters costs little more than the heading that closing it saves. */
+const MAX_GAP_CHARS = 160;
 const MAX_SIGNATURE_CHARS = 120;
 const OUTLINE_SHARE = 0.03;
 /** About what a numbered line costs. */
 const TOKENS_PER_LINE = 10;
-/** The best passage keeps its comments if it takes no more of the budget. */
-const WHOLE_SHARE = 0.1;
+/** Passages keep their comments until this share of the budget is used. */
+const WHOLE_SHARE = 0.4;
 
 /** Lines of a file that belong to a symbol. */
 export interface Passage {
@@ -90,7 +90,7 @@ export function packHits<P extends Passage>(hits: readonly P[], packing: Packing
   let misses = 0;
   for (const hit of hits) {
     const isWhole = !isTight || !graph.isSource(hit.file) ||
-      hit === hits[0] && sizeOf(hit) <= maxTokens * WHOLE_SHARE;
+      maxTokens - selection.left + sizeOf(hit) <= maxTokens * WHOLE_SHARE;
     const { line } = graph.tables.symbols;
     const declaredAt = graph.kindOf(hit.symbol) === "module" ? hit.startLine : line[hit.symbol];
     const ranges: [number, number][] = isWhole
@@ -140,7 +140,7 @@ class Selection<P extends Passage> {
   ranges: Range<P>[] = [];
   #order = new Map<P, number>();
 
-  constructor(readonly packing: Packing, private left: number) {}
+  constructor(readonly packing: Packing, public left: number) {}
 
   /** Adds lines of a passage, if they fit. */
   add(hit: P, startLine: number, endLine: number): boolean {

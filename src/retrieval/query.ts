@@ -17,10 +17,14 @@ const REPORT_WORDS = new Set(
    used using ve version versions very want way`.split(/\s+/),
 );
 
-/** A report's first line is its title, which says the most. */
-const TITLE_WEIGHT = 3;
-/** A query with this many terms is read wholly as a report. */
-const REPORT_TERMS = 16;
+/** What a word counts for. A report's first line is its title, which says the most. */
+const WEIGHTS = { title: 3, prose: 1, code: 0.4 } as const;
+/** Up to this many words in a row may spell an identifier, as in "week of year" or `--max-count`. */
+const COMPOUND_WORDS = 3;
+const COMPOUND_SHARE = 0.5;
+/** A line of this few content words is a pointed question, and one of this many is a task. */
+const QUESTION_WORDS = 3;
+const TASK_WORDS = 10;
 /** How surely a word means the definition of that name, by where it stands and how it is written. */
 const EMPHASIS = {
   title: { marked: 1, plain: 0.3 },
@@ -41,6 +45,8 @@ const CHAIN = /[\p{L}_][\p{L}\p{N}\p{M}_]*(?:(?:\.|::|#|->)[\p{L}_][\p{L}\p{N}\p
 const ASKS_FOR_TESTS =
   /\b((add|write|update|flaky|missing|broken|failing)( \w+)? (tests?|specs?)|(tests?|specs?) (for|of|that|is flaky))\b/i;
 
+type Part = keyof typeof WEIGHTS;
+
 export interface Name {
   /** From 0 to 1. */
   emphasis: number;
@@ -58,7 +64,7 @@ export interface Query {
   places: Place[];
   /** The lines that are left without the template and the lists of versions. */
   lines: string[];
-  /** From near 0 for a word or two, to 1 for a report. */
+  /** From 0 for a pointed question, to 1 for a task or a report. */
   breadth: number;
   isAboutTests: boolean;
 }
@@ -71,19 +77,22 @@ export function readQuery(raw: string): Query {
   const counts = new Map<number, number>();
   const titleTerms = new Set<number>();
   const names = new Map<string, Name>();
+  let wordCount = 0;
+  const count = (term: number, part: Part, share = 1) => {
+    counts.set(term, (counts.get(term) ?? 0) + WEIGHTS[part] * share);
+    if (part === "title") titleTerms.add(term);
+  };
   for (const { text, part } of lines) {
     for (const { 0: chain, index } of text.matchAll(CHAIN)) {
       const words = wordsOf(chain);
+      if (hasContentWords(chain)) wordCount++;
       const isCode = words.length > 1 || /[`.]/.test(text[index - 1] ?? "") ||
         /[`(]/.test(text[index + chain.length] ?? "") || chain === text;
       words.forEach((word, i) => {
         const lower = word.toLowerCase();
         const isEmpty = STOP_WORDS.has(lower) || isReport && REPORT_WORDS.has(lower);
         if (isEmpty && !isCode && !isTerse) return;
-        for (const term of termsOf(word)) {
-          counts.set(term, (counts.get(term) ?? 0) + (part === "title" ? TITLE_WEIGHT : 1));
-          if (part === "title") titleTerms.add(term);
-        }
+        for (const term of termsOf(word)) count(term, part);
         const isMarked = isCode || (index ? /_|\p{Lu}/u : /_|.\p{Lu}/u).test(word);
         const emphasis = EMPHASIS[part][isMarked ? "marked" : "plain"];
         if (!emphasis) return;
@@ -94,6 +103,12 @@ export function readQuery(raw: string): Query {
       });
     }
   }
+  const breadth = (wordCount * (isReport ? 2 : 1) - QUESTION_WORDS) / (TASK_WORDS - QUESTION_WORDS);
+  for (const { text, part } of lines) {
+    if (part !== "code") {
+      for (const term of compoundsIn(text)) count(term, part, COMPOUND_SHARE);
+    }
+  }
   const title = lines[0].text;
   return {
     // Repeats count for less and less, so that a pasted log does not drown the question.
@@ -102,7 +117,7 @@ export function readQuery(raw: string): Query {
     names,
     places: placesIn(text),
     lines: lines.map(({ text }) => text),
-    breadth: Math.min(1, counts.size / REPORT_TERMS * (isReport ? 2 : 1)) ** 2,
+    breadth: Math.max(0, Math.min(1, breadth)),
     isAboutTests: isReport
       ? ASKS_FOR_TESTS.test(title)
       : /\b(tests?|specs?|test(ing|ed))(\b|_)/i.test(title),
@@ -114,8 +129,21 @@ export function hasContentWords(text: string): boolean {
   return wordsOf(text).some((word) => !STOP_WORDS.has(word.toLowerCase()));
 }
 
+/** The terms that neighbouring words would have as one identifier. */
+function compoundsIn(text: string): number[] {
+  const words = wordsOf(text);
+  const isEdge = words.map((word) => word.length > 1 && !STOP_WORDS.has(word.toLowerCase()));
+  const terms = [];
+  for (let first = 0; first < words.length; first++) {
+    for (let last = first + 1; isEdge[first] && last < first + COMPOUND_WORDS; last++) {
+      if (isEdge[last]) terms.push(termsOf(words.slice(first, last + 1).join("_"))[0]);
+    }
+  }
+  return terms;
+}
+
 /** The title, then the lines that say something of their own. */
-function linesOf(text: string): { text: string; part: keyof typeof EMPHASIS }[] {
+function linesOf(text: string): { text: string; part: Part }[] {
   const [title, ...body] = text.split("\n");
   const lines: ReturnType<typeof linesOf> = [{ text: title, part: "title" }];
   let isFenced = false;

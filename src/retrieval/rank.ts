@@ -11,6 +11,7 @@ import { type Query, readQuery } from "./query.ts";
 import { findQuotes } from "./quotes.ts";
 import { followGraph } from "./reach.ts";
 import { Evidence, KEPT, KEPT_BY_PROTOTYPE, type Part, SIGNALS } from "./signals.ts";
+import { isFunction } from "./symbols.ts";
 import { MAX_FREQUENCY, termsOf } from "./terms.ts";
 
 /** The chunks that are scored in full: more than most budgets hold. */
@@ -24,8 +25,9 @@ const FILE_SHARPNESS = 1.6;
 /** For a short question the budget is a ceiling: a hit this far below the best is not shown. */
 const MARGIN_POINTS = 2.5;
 /** A report's hits are packed by likelihood over size to this power, after the first few. */
-const SIZE_EXPONENT = 0.8;
+const SIZE_EXPONENT = 0.9;
 const PACKED_FIRST = 2;
+const MAX_BLANK_LINES = 2;
 const BRANCH_WORDS = ["if", "else", "for", "while", "case"];
 
 export interface Hit extends Passage {
@@ -120,7 +122,8 @@ class Scoring {
       let [best, bestPoints] = [0, 0];
       for (let [chunk, end] = corpus.rangeOf(file); chunk < end; chunk++) {
         const ofChunk = own[chunk] + SIGNALS.text.weight * text[chunk] +
-          SIGNALS.title.weight * title[chunk];
+          SIGNALS.title.weight * title[chunk] +
+          (text[chunk] && SIGNALS.inFile.weight * Math.min(1, text[chunk] / this.#fileBest[file]));
         if (!ofChunk && !takesAll) continue;
         // Size stands in for branches and calls, which are counted for candidates only.
         const points = ofFile + ofChunk + query.breadth * (32 - Math.clz32(length[chunk])) / 4;
@@ -143,37 +146,36 @@ class Scoring {
   hits(candidates: readonly number[]): Hit[] {
     const { corpus, corpus: { graph }, evidence, query } = this;
     const { chunks, symbols } = graph.tables;
+
     const coverage = coverageBy(corpus, query.titleTerms);
-    const branchWords = BRANCH_WORDS.map((word) => graph.postingsOf(termsOf(word)[0]));
+    const logicOf = logicIn(graph);
     return [...new Set(candidates)].sort((a, b) => a - b).map((chunk): Hit => {
       const [symbol, file] = [chunks.symbol[chunk], corpus.fileOf[chunk]];
-      const [startLine, endLine] = [chunks.startLine[chunk], chunks.endLine[chunk]];
+      const startLine = chunks.startLine[chunk];
+      // A task may add code after a chunk, so it is shown the blank lines up to the next.
+      const hasNext = query.breadth === 1 && corpus.fileOf[chunk + 1] === file;
+      const blanks = hasNext ? chunks.startLine[chunk + 1] - chunks.endLine[chunk] - 1 : 0;
+      const endLine = chunks.endLine[chunk] + Math.min(blanks, MAX_BLANK_LINES);
       const parts = evidence.partsOf(chunk, file);
       const add = (signal: keyof typeof SIGNALS, strength: number) => {
         if (strength > 0) parts.push({ signal, points: SIGNALS[signal].weight * strength });
       };
-      add("text", this.#scores.text[chunk]);
-      add("title", this.#scores.title[chunk]);
-      add("fileText", this.#scores.fileText[file]);
+      const { text, title, fileText } = this.#scores;
+      add("text", text[chunk]);
+      add("title", title[chunk]);
+      add("inFile", Math.min(1, text[chunk] / this.#fileBest[file]));
+      add("fileText", fileText[file]);
       add("fileBest", this.#fileBest[file]);
-      if (graph.kindOf(symbol) !== "module") {
-        add("name", coverage(graph.nameOf(symbol)));
-        const isMember = graph.qualifierOf(symbol) ||
-          graph.kindOf(symbols.parent[symbol]) !== "module";
-        if (isMember) add("owner", coverage(corpus.ownerName(symbol)));
+      if (graph.qualifierOf(symbol) || graph.kindOf(symbols.parent[symbol]) !== "module") {
+        add("owner", coverage(corpus.ownerName(symbol)));
       }
-      if (graph.isSource(file)) {
-        let branches = 0;
-        for (const { document, frequency } of branchWords) {
-          const at = lastAtMost(document, chunk);
-          if (document[at] === chunk) branches += frequency[at] & MAX_FREQUENCY;
-        }
-        const lines = symbols.endLine[symbol] - symbols.docLine[symbol] + 1;
-        const calls = graph.rowsFrom(symbol).length *
-          Math.min(1, (endLine - startLine + 1) / lines);
-        add("logic", query.breadth * Math.log1p(branches) / 3);
-        add("calls", query.breadth * Math.log1p(calls) / 4);
-        add("imports", query.breadth * Number(chunk === corpus.rangeOf(file)[0]));
+      if (query.breadth > 0 && graph.isSource(file)) {
+        const isFirst = chunk === corpus.rangeOf(file)[0];
+        const traits = Number(isFunction(graph, symbol)) + Number(graph.has(symbol, Flag.Private));
+        add("logic", query.breadth * logicOf(chunk));
+        add("function", query.breadth * traits / 2);
+        add("imports", isFirst ? query.breadth * (1 + this.#fileBest[file]) / 2 : 0);
+        add("smallFile", query.breadth * (1.2 - Math.log1p(corpus.fileLengths[file]) / 10));
       }
       const kept = this.#kept(symbol) *
         (graph.has(symbol, Flag.Declaration) ? KEPT_BY_PROTOTYPE : 1);
@@ -203,6 +205,25 @@ class Scoring {
     }
     if (best) { for (let i = 0; i < scores.length; i++) scores[i] /= best; }
   }
+}
+
+/** How much a chunk does, by its branches, calls and lines. About 1 for a long and intricate one. */
+function logicIn(graph: Snapshot): (chunk: number) => number {
+  const { symbol, startLine, endLine } = graph.tables.chunks;
+  const { line } = graph.layer.edges;
+  const branchWords = BRANCH_WORDS.map((word) => graph.postingsOf(termsOf(word)[0]));
+  return (chunk) => {
+    const [first, last] = [startLine[chunk], endLine[chunk]];
+    let [branches, calls] = [0, 0];
+    for (const { document, frequency } of branchWords) {
+      const at = lastAtMost(document, chunk);
+      if (document[at] === chunk) branches += frequency[at] & MAX_FREQUENCY;
+    }
+    for (const row of graph.rowsFrom(symbol[chunk])) {
+      if (first <= line[row] && line[row] <= last) calls++;
+    }
+    return Math.log((1 + branches) * (1 + calls) * (2 + last - first)) / 11;
+  };
 }
 
 function sumOf(parts: readonly Part[]): number {

@@ -57,10 +57,15 @@ export function followGraph(
   const file = (symbol: number) => [graph.tables.symbols.file[symbol]];
 
   const called = step(named, targets(USES));
+  const below = step(called, targets(USES));
   note("called", called, chunks);
-  note("fileCalled", step(called, targets(USES)), file);
-  note("calledByBest", step(best, targets(USES)), chunks);
+  note("called", below, chunks);
+  note("fileCalled", below, file);
+  const calledByBest = step(best, targets(USES));
+  note("calledByBest", calledByBest, chunks);
+  note("calledByBest", step(calledByBest, targets(USES)), chunks);
   note("related", step(named, users(USES)), chunks);
+  note("related", step(best, users(USES)), chunks);
   note("related", step(named, (one) => [...targets(KINSHIP)(one), ...users(KINSHIP)(one)]), chunks);
   const tested = step(tests, targets(USES));
   note("fileTested", tested, file);

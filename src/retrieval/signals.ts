@@ -6,31 +6,35 @@ import type { Standing } from "./corpus.ts";
  * of its weight. One point more makes a chunk about e times as likely to be the one to edit.
  */
 export const SIGNALS = {
-  text: { weight: 2.4, of: "chunk", says: "matches the query's terms" },
-  title: { weight: 1.2, of: "chunk", says: "matches the first line" },
-  name: { weight: 0.6, of: "chunk", says: "its name is made of the first line's words" },
-  owner: { weight: 1.2, of: "chunk", says: "its type's name is made of the first line's words" },
-  named: { weight: 1.5, of: "chunk", says: "named in the query" },
-  pointed: { weight: 2.2, of: "chunk", says: "a frame, link or diff points here" },
-  quoted: { weight: 2.2, of: "chunk", says: "the query quotes it" },
-  called: { weight: 1.5, of: "chunk", says: "used by what the query names" },
-  calledByBest: { weight: 1.2, of: "chunk", says: "used by the best matches" },
-  related: { weight: 1.2, of: "chunk", says: "uses or overrides what the query names" },
-  logic: { weight: 1.4, of: "chunk", says: "has branches" },
-  calls: { weight: 1.1, of: "chunk", says: "has calls" },
-  imports: { weight: 0.9, of: "chunk", says: "starts its file" },
-  fileText: { weight: 1.5, of: "file", says: "its file matches" },
-  fileBest: { weight: 1.3, of: "file", says: "its file has a good match" },
+  // Words.
+  text: { weight: 1.6, of: "chunk", says: "matches the query's terms" },
+  title: { weight: 1, of: "chunk", says: "matches the first line" },
+  inFile: { weight: 0.8, of: "chunk", says: "is among its file's best matches" },
+  owner: { weight: 1.1, of: "chunk", says: "its type's name is made of the first line's words" },
+  fileText: { weight: 3, of: "file", says: "its file matches" },
+  fileBest: { weight: 1.4, of: "file", says: "its file has a good match" },
   fileName: { weight: 0.9, of: "file", says: "its file's name is made of the query's words" },
   path: { weight: 0.4, of: "file", says: "its path matches the first line" },
-  filePointed: { weight: 1, of: "file", says: "the query gives its file" },
-  fileNamed: { weight: 0.5, of: "file", says: "its file defines a name in the query" },
-  fileCalled: { weight: 2, of: "file", says: "its file is reached from what the query names" },
-  fileTested: { weight: 1.5, of: "file", says: "its file is reached from matching tests" },
+  // What the query spells out.
+  named: { weight: 1.4, of: "chunk", says: "named in the query" },
+  pointed: { weight: 1.8, of: "chunk", says: "a frame, link or diff points here" },
+  quoted: { weight: 2.6, of: "chunk", says: "the query quotes it" },
+  filePointed: { weight: 1.4, of: "file", says: "the query gives its file" },
+  // The graph.
+  called: { weight: 1.2, of: "chunk", says: "used by what the query names" },
+  calledByBest: { weight: 1.4, of: "chunk", says: "used by the best matches" },
+  related: { weight: 1, of: "chunk", says: "uses or overrides a match" },
+  fileCalled: { weight: 1.7, of: "file", says: "its file is reached from what the query names" },
+  fileTested: { weight: 1.8, of: "file", says: "its file is reached from matching tests" },
+  // Where fixes tend to land, whatever they are about. These count for tasks, not for questions.
+  logic: { weight: 3, of: "chunk", says: "has branches and calls" },
+  function: { weight: 0.9, of: "chunk", says: "is a function or is private" },
+  imports: { weight: 1.6, of: "chunk", says: "starts a matching file" },
+  smallFile: { weight: 2, of: "file", says: "has few rivals in its file" },
 } as const;
 
 /** The share of its points that a chunk keeps. Tests and prose repeat a query's words, but seldom answer it. */
-export const KEPT: Record<Standing, number> = { source: 1, aside: 0.8, test: 0.55, text: 0.55 };
+export const KEPT: Record<Standing, number> = { source: 1, aside: 0.75, test: 0.55, text: 0.55 };
 /** A prototype is short, and so matches better than the definition that it announces. */
 export const KEPT_BY_PROTOTYPE = 0.9;
 
