@@ -10,6 +10,8 @@ const CHUNK = { saturation: 3, lengthPenalty: 0.6 };
 const FILE = { saturation: 1.2, lengthPenalty: 0.9 };
 /** A term in the name of a chunk's symbol counts as this many in its code. */
 const NAME_FREQUENCY = 4;
+/** Likewise a term in the path of a file. */
+const PATH_FREQUENCY = 10;
 /** A name whose matching parts are less rare than this, together, says less. */
 const TELLING_RARITY = 3;
 /** Such a file goes by the name of its folder. */
@@ -39,7 +41,7 @@ export function scoreText(
   const perFileTerm = FILE.lengthPenalty * fileLengths.length / (totalLength || 1);
   for (const [term, weight] of query.terms) {
     const { document, frequency } = graph.postingsOf(term);
-    if (document.length === 0) continue;
+
     const rarity = rarityOf(document.length, fileOf.length);
     const isInTitle = query.titleTerms.has(term);
     const files: number[] = [];
@@ -54,6 +56,10 @@ export function scoreText(
       if (inFile[fileOf[chunk]] === 0) files.push(fileOf[chunk]);
       inFile[fileOf[chunk]] += inCode + inName;
     }
+    for (const file of graph.filesWithTerm(term)) {
+      if (inFile[file] === 0) files.push(file);
+      inFile[file] += PATH_FREQUENCY;
+    }
     const fileRarity = rarityOf(files.length, fileLengths.length);
     for (const file of files) {
       const count = inFile[file] / (1 - FILE.lengthPenalty + perFileTerm * fileLengths[file]);
@@ -67,19 +73,11 @@ export function scoreText(
   return { text, title, fileText };
 }
 
-/** Finds the files whose name or folders are among the query's words. */
-export function matchPaths(corpus: Corpus, query: Query, evidence: Evidence): void {
+/** Finds the files whose name is made of the query's words. */
+export function matchFileNames(corpus: Corpus, query: Query, evidence: Evidence): void {
   const { graph } = corpus;
-  const scores = new Map<number, number>();
-  for (const term of query.terms.keys()) {
-    const files = graph.filesWithTerm(term);
-    const score = query.titleTerms.has(term) ? rarityOf(files.length, graph.paths.length) : 0;
-    for (const file of files) scores.set(file, (scores.get(file) ?? 0) + score);
-  }
-  const best = scores.values().reduce((a, b) => Math.max(a, b), 0);
   const coverage = coverageBy(corpus, query.terms);
-  for (const [file, score] of scores) {
-    evidence.add("path", file, score / best);
+  for (const file of new Set(query.terms.keys().flatMap((term) => graph.filesWithTerm(term)))) {
     const name = nameOf(withoutExtension(graph.paths[file]).replace(FOLDER_MODULE, ""));
     evidence.add("fileName", file, coverage(name));
   }

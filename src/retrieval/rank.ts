@@ -4,7 +4,7 @@ import { Flag } from "../extraction/facts.ts";
 import type { Snapshot } from "../graph/snapshot.ts";
 import type { Sources } from "../indexing/sources.ts";
 import { Corpus, Leaders } from "./corpus.ts";
-import { coverageBy, matchPaths, scoreText, type TextScores } from "./lexical.ts";
+import { coverageBy, matchFileNames, scoreText, type TextScores } from "./lexical.ts";
 import { findMentions, type Seeds } from "./mentions.ts";
 import type { Passage } from "./pack.ts";
 import { type Query, readQuery } from "./query.ts";
@@ -21,7 +21,7 @@ const MIN_FILES = 30;
 /** The graph is followed from this many of the best chunks. */
 const BEST_MATCHES = 10;
 /** Above 1, a file's best chunks count for more than the number of its chunks. */
-const FILE_SHARPNESS = 1.6;
+const FILE_SHARPNESS = 1.3;
 /** For a short question the budget is a ceiling: a hit this far below the best is not shown. */
 const MARGIN_POINTS = 2.5;
 /** A report's hits are packed by likelihood over size to this power, after the first few. */
@@ -52,7 +52,7 @@ export function rank(graph: Snapshot, sources: Sources, text: string): Ranking {
   const query = readQuery(text);
   const scoring = new Scoring(corpus, query);
   const { evidence } = scoring;
-  matchPaths(corpus, query, evidence);
+  matchFileNames(corpus, query, evidence);
   findQuotes(corpus, query, sources, evidence);
   const named = findMentions(corpus, query, evidence);
   const { source, test } = scoring.candidates();
@@ -114,11 +114,13 @@ class Scoring {
     const [source, test, other] = Object.values(CANDIDATES).map((limit) => new Leaders(limit));
     const ofFiles = new Leaders(MIN_FILES);
     for (let file = 0; file < shared.length; file++) {
-      if (!shared[file] && !fileText[file] && !this.#isGiven(file)) continue;
+      if (!shared[file] && !fileText[file]) continue;
       const ofFile = shared[file] + SIGNALS.fileText.weight * fileText[file] +
         SIGNALS.fileBest.weight * this.#fileBest[file];
       // A question is not answered by a chunk that only shares a file with a match.
-      const takesAll = query.breadth === 1 || this.#isGiven(file) && !fileText[file];
+      const takesAll = query.breadth === 1 ||
+        !this.#fileBest[file] &&
+          (fileText[file] > 0 || evidence.strengths.get("filePointed")?.has(file));
       let [best, bestPoints] = [0, 0];
       for (let [chunk, end] = corpus.rangeOf(file); chunk < end; chunk++) {
         const ofChunk = own[chunk] + SIGNALS.text.weight * text[chunk] +
@@ -189,12 +191,6 @@ class Scoring {
   #kept(symbol: number): number {
     const standing = this.corpus.standingOf(symbol);
     return standing === "test" && this.query.isAboutTests ? 1 : KEPT[standing];
-  }
-
-  /** Whether the query gives the file's path or its name. */
-  #isGiven(file: number): boolean {
-    const { strengths } = this.evidence;
-    return Boolean(strengths.get("filePointed")?.has(file) || strengths.get("path")?.has(file));
   }
 
   /** Makes the best score 1, after what its kind loses. */

@@ -7,29 +7,29 @@ import type { Standing } from "./corpus.ts";
  */
 export const SIGNALS = {
   // Words.
-  text: { weight: 1.6, of: "chunk", says: "matches the query's terms" },
+  text: { weight: 1.4, of: "chunk", says: "matches the query's terms" },
   title: { weight: 1, of: "chunk", says: "matches the first line" },
-  inFile: { weight: 0.8, of: "chunk", says: "is among its file's best matches" },
+  inFile: { weight: 0.9, of: "chunk", says: "is among its file's best matches" },
   owner: { weight: 1.1, of: "chunk", says: "its type's name is made of the first line's words" },
   fileText: { weight: 3, of: "file", says: "its file matches" },
-  fileBest: { weight: 1.4, of: "file", says: "its file has a good match" },
+  fileBest: { weight: 1.6, of: "file", says: "its file has a good match" },
   fileName: { weight: 0.9, of: "file", says: "its file's name is made of the query's words" },
-  path: { weight: 0.4, of: "file", says: "its path matches the first line" },
+
   // What the query spells out.
   named: { weight: 1.4, of: "chunk", says: "named in the query" },
   pointed: { weight: 1.8, of: "chunk", says: "a frame, link or diff points here" },
   quoted: { weight: 2.6, of: "chunk", says: "the query quotes it" },
   filePointed: { weight: 1.4, of: "file", says: "the query gives its file" },
   // The graph.
-  called: { weight: 1.2, of: "chunk", says: "used by what the query names" },
-  calledByBest: { weight: 1.4, of: "chunk", says: "used by the best matches" },
+  called: { weight: 0.9, of: "chunk", says: "used by what the query names" },
+  calledByBest: { weight: 1.5, of: "chunk", says: "used by the best matches" },
   related: { weight: 1, of: "chunk", says: "uses or overrides a match" },
-  fileCalled: { weight: 1.7, of: "file", says: "its file is reached from what the query names" },
+  fileCalled: { weight: 1.9, of: "file", says: "its file is reached from what the query names" },
   fileTested: { weight: 1.8, of: "file", says: "its file is reached from matching tests" },
   // Where fixes tend to land, whatever they are about. These count for tasks, not for questions.
   logic: { weight: 3, of: "chunk", says: "has branches and calls" },
   function: { weight: 0.9, of: "chunk", says: "is a function or is private" },
-  imports: { weight: 1.6, of: "chunk", says: "starts a matching file" },
+  imports: { weight: 1.5, of: "chunk", says: "starts a matching file" },
   smallFile: { weight: 2, of: "file", says: "has few rivals in its file" },
 } as const;
 
