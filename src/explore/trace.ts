@@ -56,7 +56,7 @@ const OWN_SIGNALS = new Set<Part["signal"]>([
   "title",
   "name",
   "fileName",
-  "path",
+
   "named",
   "quoted",
 ]);

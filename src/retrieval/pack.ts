@@ -11,15 +11,15 @@ const MAX_CHARS_PER_TOKEN = 40;
 /** A shorter part of a passage is not worth its heading. */
 const MIN_CUT_LINES = 4;
 /** After this many passages have not fitted, the rest are not tried. */
-const MAX_MISSES = 12;
+const MAX_MISSES = 30;
 /** A gap of this many characters costs little more than the heading that closing it saves. */
-const MAX_GAP_CHARS = 160;
+const MAX_GAP_CHARS = 200;
 const MAX_SIGNATURE_CHARS = 120;
 const OUTLINE_SHARE = 0.03;
 /** About what a numbered line costs. */
 const TOKENS_PER_LINE = 10;
 /** Passages keep their comments until this share of the budget is used. */
-const WHOLE_SHARE = 0.4;
+const WHOLE_SHARE = 0.5;
 
 /** Lines of a file that belong to a symbol. */
 export interface Passage {
@@ -102,7 +102,7 @@ export function packHits<P extends Passage>(hits: readonly P[], packing: Packing
     wanted.set(hit, ranges);
     const missed = ranges.find((range) => !selection.add(hit, ...range));
     if (!missed) continue;
-    if (misses === 0) selection.addPart(hit, ...missed);
+    if (hit === hits[0] || hit.focusLine !== undefined) selection.addPart(hit, ...missed);
     if (++misses === MAX_MISSES) break;
   }
 

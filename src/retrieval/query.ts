@@ -22,9 +22,10 @@ const WEIGHTS = { title: 3, prose: 1, code: 0.4 } as const;
 /** Up to this many words in a row may spell an identifier, as in "week of year" or `--max-count`. */
 const COMPOUND_WORDS = 3;
 const COMPOUND_SHARE = 0.5;
-/** A line of this few content words is a pointed question, and one of this many is a task. */
-const QUESTION_WORDS = 3;
-const TASK_WORDS = 10;
+/** With this few content words a query is pointed. With this many, by its wording, it is a task. */
+const POINTED_WORDS = 3;
+const TASK_WORDS = { question: 14, statement: 7 } as const;
+const QUESTION = /^(where|what|which|who|how|find|show)\b/i;
 /** How surely a word means the definition of that name, by where it stands and how it is written. */
 const EMPHASIS = {
   title: { marked: 1, plain: 0.3 },
@@ -103,7 +104,8 @@ export function readQuery(raw: string): Query {
       });
     }
   }
-  const breadth = (wordCount * (isReport ? 2 : 1) - QUESTION_WORDS) / (TASK_WORDS - QUESTION_WORDS);
+  const taskWords = TASK_WORDS[!isReport && QUESTION.test(text) ? "question" : "statement"];
+  const breadth = (wordCount - POINTED_WORDS) / (taskWords - POINTED_WORDS);
   for (const { text, part } of lines) {
     if (part !== "code") {
       for (const term of compoundsIn(text)) count(term, part, COMPOUND_SHARE);

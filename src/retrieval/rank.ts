@@ -10,7 +10,15 @@ import type { Passage } from "./pack.ts";
 import { type Query, readQuery } from "./query.ts";
 import { findQuotes } from "./quotes.ts";
 import { followGraph } from "./reach.ts";
-import { Evidence, KEPT, KEPT_BY_PROTOTYPE, type Part, SIGNALS } from "./signals.ts";
+import {
+  Evidence,
+  KEPT,
+  KEPT_BY_PROTOTYPE,
+  KEPT_FOR_TESTS,
+  KEPT_MORE_BY_ANSWER,
+  type Part,
+  SIGNALS,
+} from "./signals.ts";
 import { isFunction } from "./symbols.ts";
 import { MAX_FREQUENCY, termsOf } from "./terms.ts";
 
@@ -23,10 +31,10 @@ const BEST_MATCHES = 10;
 /** Above 1, a file's best chunks count for more than the number of its chunks. */
 const FILE_SHARPNESS = 1.3;
 /** For a short question the budget is a ceiling: a hit this far below the best is not shown. */
-const MARGIN_POINTS = 2.5;
-/** A report's hits are packed by likelihood over size to this power, after the first few. */
+const MARGIN_POINTS = 1.5;
+/** A report's hits are packed by likelihood over size to this power, after the best. */
 const SIZE_EXPONENT = 0.9;
-const PACKED_FIRST = 2;
+const PACKED_FIRST = 1;
 const MAX_BLANK_LINES = 2;
 const BRANCH_WORDS = ["if", "else", "for", "while", "case"];
 
@@ -80,13 +88,14 @@ export function explain({ score, parts }: Hit, maxParts = 4): string {
 type Scored = [chunk: number, points: number][];
 
 class Scoring {
-  readonly evidence = new Evidence();
+  readonly evidence: Evidence;
   #scores: TextScores;
   /** By file: the text score of its best chunk. */
   #fileBest: Float32Array;
 
   constructor(readonly corpus: Corpus, readonly query: Query) {
     const { chunks, files } = corpus.graph.tables;
+    this.evidence = new Evidence(query.breadth);
     const { text, title, fileText } = this.#scores = scoreText(corpus, query);
     this.#scale(text, chunks.symbol);
     this.#scale(title, chunks.symbol);
@@ -115,8 +124,8 @@ class Scoring {
     const ofFiles = new Leaders(MIN_FILES);
     for (let file = 0; file < shared.length; file++) {
       if (!shared[file] && !fileText[file]) continue;
-      const ofFile = shared[file] + SIGNALS.fileText.weight * fileText[file] +
-        SIGNALS.fileBest.weight * this.#fileBest[file];
+      const ofFile = shared[file] + evidence.pointsOf("fileText", fileText[file]) +
+        evidence.pointsOf("fileBest", this.#fileBest[file]);
       // A question is not answered by a chunk that only shares a file with a match.
       const takesAll = query.breadth === 1 ||
         !this.#fileBest[file] &&
@@ -131,7 +140,7 @@ class Scoring {
         const points = ofFile + ofChunk + query.breadth * (32 - Math.clz32(length[chunk])) / 4;
         if (points > bestPoints) [best, bestPoints] = [chunk, points];
         const standing = corpus.standingOf(symbol[chunk]);
-        const isAsked = standing === "source" || this.#kept(symbol[chunk]) === 1;
+        const isAsked = standing === "source" || standing === "test" && query.isAboutTests;
         (isAsked ? source : standing === "test" ? test : other).offer(chunk, points);
       }
       if (bestPoints) ofFiles.offer(best, bestPoints * this.#kept(symbol[best]));
@@ -160,12 +169,15 @@ class Scoring {
       const endLine = chunks.endLine[chunk] + Math.min(blanks, MAX_BLANK_LINES);
       const parts = evidence.partsOf(chunk, file);
       const add = (signal: keyof typeof SIGNALS, strength: number) => {
-        if (strength > 0) parts.push({ signal, points: SIGNALS[signal].weight * strength });
+        if (strength > 0) parts.push({ signal, points: evidence.pointsOf(signal, strength) });
       };
       const { text, title, fileText } = this.#scores;
       add("text", text[chunk]);
       add("title", title[chunk]);
       add("inFile", Math.min(1, text[chunk] / this.#fileBest[file]));
+      if (query.breadth < 1 && graph.kindOf(symbol) !== "module") {
+        add("name", (1 - query.breadth) * coverage(graph.nameOf(symbol)));
+      }
       add("fileText", fileText[file]);
       add("fileBest", this.#fileBest[file]);
       if (graph.qualifierOf(symbol) || graph.kindOf(symbols.parent[symbol]) !== "module") {
@@ -190,7 +202,9 @@ class Scoring {
 
   #kept(symbol: number): number {
     const standing = this.corpus.standingOf(symbol);
-    return standing === "test" && this.query.isAboutTests ? 1 : KEPT[standing];
+    const { isAboutTests, breadth } = this.query;
+    const kept = (isAboutTests ? KEPT_FOR_TESTS : KEPT)[standing];
+    return standing === "text" ? kept + (1 - breadth) * KEPT_MORE_BY_ANSWER : kept;
   }
 
   /** Makes the best score 1, after what its kind loses. */

@@ -9,6 +9,7 @@ export const SIGNALS = {
   // Words.
   text: { weight: 1.4, of: "chunk", says: "matches the query's terms" },
   title: { weight: 1, of: "chunk", says: "matches the first line" },
+  name: { weight: 1, of: "chunk", says: "its name is made of the question's words" },
   inFile: { weight: 0.9, of: "chunk", says: "is among its file's best matches" },
   owner: { weight: 1.1, of: "chunk", says: "its type's name is made of the first line's words" },
   fileText: { weight: 3, of: "file", says: "its file matches" },
@@ -35,8 +36,14 @@ export const SIGNALS = {
 
 /** The share of its points that a chunk keeps. Tests and prose repeat a query's words, but seldom answer it. */
 export const KEPT: Record<Standing, number> = { source: 1, aside: 0.75, test: 0.55, text: 0.55 };
+export const KEPT_FOR_TESTS: Record<Standing, number> = { ...KEPT, source: 0.8, test: 1 };
+/** A document or a settings file answers a question more often than it is the place of a fix. */
+export const KEPT_MORE_BY_ANSWER = 0.2;
 /** A prototype is short, and so matches better than the definition that it announces. */
 export const KEPT_BY_PROTOTYPE = 0.9;
+
+/** A pointed question is after one definition, so its file's signals keep only this share. */
+export const FILE_SHARE_OF_QUESTION = 0.35;
 
 export type Signal = keyof typeof SIGNALS;
 
@@ -52,6 +59,15 @@ export class Evidence {
   /** By chunk: the line that the query points to or quotes. */
   readonly focusLines = new Map<number, number>();
 
+  /** `breadth` is the query's. */
+  constructor(readonly breadth: number) {}
+
+  pointsOf(signal: Signal, strength: number): number {
+    const { weight, of } = SIGNALS[signal];
+    const share = of === "file" ? 1 - (1 - FILE_SHARE_OF_QUESTION) * (1 - this.breadth) : 1;
+    return weight * share * strength;
+  }
+
   /** The strongest of several findings counts. */
   add(signal: Signal, item: number, strength: number): void {
     if (!(strength > 0)) return;
@@ -63,9 +79,8 @@ export class Evidence {
   partsOf(chunk: number, file: number): Part[] {
     const parts: Part[] = [];
     for (const [signal, found] of this.strengths) {
-      const { weight, of } = SIGNALS[signal];
-      const strength = found.get(of === "file" ? file : chunk);
-      if (strength) parts.push({ signal, points: weight * strength });
+      const strength = found.get(SIGNALS[signal].of === "file" ? file : chunk);
+      if (strength) parts.push({ signal, points: this.pointsOf(signal, strength) });
     }
     return parts;
   }
@@ -74,7 +89,7 @@ export class Evidence {
   addPointsTo(totals: Float32Array, of: "chunk" | "file"): void {
     for (const [signal, found] of this.strengths) {
       if (SIGNALS[signal].of !== of) continue;
-      for (const [item, strength] of found) totals[item] += SIGNALS[signal].weight * strength;
+      for (const [item, strength] of found) totals[item] += this.pointsOf(signal, strength);
     }
   }
 }
