@@ -119,7 +119,7 @@ Deno.test("the family of a report changes nothing of what it matches", async () 
   await using api = inProcess(project.root);
   const prepare = await preparer(api);
   const query = `settle is off by one\n${
-    "I sent an amount to convert and got another. ".repeat(200)
+    "I sent an amount to convert and got another.\n".repeat(200)
   }`;
   const packs = FAMILIES.map(({ name }) => prepare(query, { hint: name, maxTokens: 1000 }).pack);
   const matched = ({ context_blocks }) =>

@@ -41,7 +41,7 @@ Deno.test("shared retrieval", async (t) => {
       "src.api.checkout.pay",
       "src/api/checkout.py",
       4,
-      10,
+      6,
     ]);
     assert.match(block.content, /^6 {5}return cart\.total\(5\)$/m);
     const texts = [

@@ -22,6 +22,7 @@ const WEIGHTS = { title: 3, prose: 1, code: 0.4 } as const;
 /** Up to this many words in a row may spell an identifier, as in "week of year" or `--max-count`. */
 const COMPOUND_WORDS = 3;
 const COMPOUND_SHARE = 0.5;
+
 /** With this few content words a query is pointed. With this many, by its wording, it is a task. */
 const POINTED_WORDS = 3;
 const TASK_WORDS = { question: 14, statement: 7 } as const;
@@ -37,8 +38,9 @@ const FENCE = /^\s*(```[^`]*|~~~.*)$/;
 const CODE_LINE = /^( {4}|\t|>>>|\$ |In \[)/;
 /** The headings and checklists of an issue template. */
 const TEMPLATE_LINE = /^\s*(#{1,6} |[-*] \[[ xX]\]|\*\*[^*]+\*\*:?\s*$)/;
+/** Such as `numpy: 1.23.4`, `Ubuntu 22.04 (x86)` or `zarr: None`, but not a sentence with a version in it. */
 const VERSION_LINE =
-  /^[\s*|-]{0,8}\w[\w .()/-]{0,30}?[\s:=|-]{1,40}(v?\d+\.\d\S*|None)(\s.{0,80})?$/;
+  /^[\s*|-]*\w[\w.()/-]*( [\w.()/-]+){0,2}([\s:|-]+v?\d+\.\d\S*|==\d\S*|\s*: None)\s*($|[(|[])/;
 const MAX_VERSION_LINE_CHARS = 160;
 /** Links, and the folders of long paths. `placesIn` reads both. */
 const ADDRESS = /https?:\/\/\S+|(?<![\w.~:\\/-])(?:[\w.~:-]*[\\/]){3,}/g;
@@ -146,13 +148,19 @@ function compoundsIn(text: string): number[] {
 
 /** The title, then the lines that say something of their own. */
 function linesOf(text: string): { text: string; part: Part }[] {
-  const [title, ...body] = text.split("\n");
+  const body = text.split("\n");
+  // A pasted Python trace has its message at the end.
+  const at = body[0].startsWith("Traceback (")
+    ? body.findIndex((line, i) => i && /^\S/.test(line))
+    : 0;
+  const [title] = body.splice(Math.max(0, at), 1);
   const lines: ReturnType<typeof linesOf> = [{ text: title, part: "title" }];
   let isFenced = false;
+  const seen = new Set<string>();
   for (const line of withoutComments(body.join("\n")).split("\n")) {
     if (FENCE.test(line)) isFenced = !isFenced;
     else if (
-      line.trim() && (isFenced || !TEMPLATE_LINE.test(line)) &&
+      line.trim() && !seen.has(line) && seen.add(line) && (isFenced || !TEMPLATE_LINE.test(line)) &&
       !(line.length < MAX_VERSION_LINE_CHARS && VERSION_LINE.test(line))
     ) {
       const part = isFenced || CODE_LINE.test(line) ? "code" : "prose";
