@@ -3,6 +3,8 @@ import { lastAtMost } from "../columns.ts";
 import { Flag } from "../extraction/facts.ts";
 import type { Snapshot } from "../graph/snapshot.ts";
 
+import { termsOf } from "./terms.ts";
+
 export type Standing = "source" | "test" | "text" | "aside";
 
 /** Code that is shown, borrowed, generated or only declared, rather than maintained and run. */
@@ -18,6 +20,7 @@ export class Corpus {
   readonly fileLengths: Float64Array;
   readonly totalLength: number = 0;
   #standings: (Standing | undefined)[];
+  #notice: ArrayLike<number>[] | undefined;
 
   static of(graph: Snapshot): Corpus {
     if (!Corpus.#ofGraph.has(graph)) Corpus.#ofGraph.set(graph, new Corpus(graph));
@@ -40,7 +43,7 @@ export class Corpus {
     const file = graph.tables.symbols.file[symbol];
     const standing = this.#standings[file] ??= !graph.isSource(file)
       ? "text"
-      : ASIDE.test(graph.paths[file])
+      : ASIDE.test(graph.paths[file]) || this.#isGenerated(file)
       ? "aside"
       : "source";
     return standing !== "text" && graph.has(symbol, Flag.Test) ? "test" : standing;
@@ -70,6 +73,17 @@ export class Corpus {
       if (chunks.symbol[at] === symbol) found.push(at);
     }
     return found;
+  }
+
+  /** Whether the file opens with words such as "generated" and "do not edit". */
+  #isGenerated(file: number): boolean {
+    const [first, end] = this.rangeOf(file);
+    const { graph } = this;
+    this.#notice ??= ["generated", "edit"].map((word) =>
+      graph.postingsOf(termsOf(word)[0]).document
+    );
+    return first < end && graph.kindOf(graph.tables.chunks.symbol[first]) === "module" &&
+      this.#notice.every((chunks) => chunks[lastAtMost(chunks, first)] === first);
   }
 
   /** The type that a symbol belongs to, or else its module. */

@@ -123,11 +123,10 @@ class Scoring {
     const [source, test, other] = Object.values(CANDIDATES).map((limit) => new Leaders(limit));
     const ofFiles = new Leaders(MIN_FILES);
     for (let file = 0; file < shared.length; file++) {
-      if (!shared[file] && !fileText[file]) continue;
       const ofFile = shared[file] + evidence.pointsOf("fileText", fileText[file]) +
         evidence.pointsOf("fileBest", this.#fileBest[file]);
       // A question is not answered by a chunk that only shares a file with a match.
-      const takesAll = query.breadth === 1 ||
+      const takesAll = query.breadth === 1 && ofFile > 0 ||
         !this.#fileBest[file] &&
           (fileText[file] > 0 || evidence.strengths.get("filePointed")?.has(file));
       let [best, bestPoints] = [0, 0];
