@@ -16,6 +16,12 @@ const MAX_PLACES = 400;
 const CLAIM = { qualified: 20, ownerNamed: 4, topLevel: 2, other: 1, prototype: 0.3 } as const;
 /** The code may have moved since the report, so lines this far from a place get half its strength. */
 const DRIFT_LINES = 20;
+/** A report names many types and values in passing, and the fix is seldom in their declarations. */
+const PASSING_DISCOUNT = 0.7;
+const QUALIFIED_GAIN = 1.5;
+/** Frames weaken slowly with depth: the fault is often well above the failure. */
+const DEPTH_EXPONENT = 0.25;
+/** As a start in the graph, a frame counts for less than a name in the title. */
 const FRAME_SEED = 0.6;
 
 /** By symbol: how surely the query is about it, from 0 to 1. */
@@ -56,10 +62,10 @@ function findNames(corpus: Corpus, { names, breadth }: Query, evidence: Evidence
       const strength = Math.sqrt(claims[i] / total) * emphasis;
       sow(symbol, strength);
 
-      // A report names many types and values in passing, and the fix is seldom in their declarations.
       const isCode = isFunction(graph, symbol);
       const chunks = corpus.chunksOf(symbol).slice(0, isCode ? undefined : 1);
-      const own = strength * (isCode ? 1 : 1 - breadth * 0.7) * (isQualified ? 1.5 : 1);
+      const own = strength * (isCode ? 1 : 1 - breadth * PASSING_DISCOUNT) *
+        (isQualified ? QUALIFIED_GAIN : 1);
       for (const chunk of chunks) evidence.add("named", chunk, own);
     });
   }
@@ -85,7 +91,8 @@ function findPlaces(corpus: Corpus, { places }: Query, evidence: Evidence, sow: 
   );
   let depth = 0;
   for (const { file, line, isFrame, share } of found) {
-    const strength = share / (isFrame ? (1 + depth) ** 0.25 : Math.sqrt(mentioned.size || 1));
+    const strength = share /
+      (isFrame ? (1 + depth) ** DEPTH_EXPONENT : Math.sqrt(mentioned.size || 1));
     if (!isFrame || line === undefined) evidence.add("filePointed", file, strength);
     const at = line === undefined ? undefined : corpus.chunkAt(file, line);
     if (line === undefined || at === undefined) continue;

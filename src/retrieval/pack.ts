@@ -1,9 +1,10 @@
 /** Fills a token budget with source: excerpts first, then an outline of what comes next. */
-import { categoryOf } from "../extraction/facts.ts";
+
 import type { Lines } from "../extraction/lines.ts";
 import type { Snapshot } from "../graph/snapshot.ts";
 import type { Sources } from "../indexing/sources.ts";
 import { withoutLongComments } from "./comments.ts";
+import { isFunction } from "./symbols.ts";
 import { type CountTokens, largestFitting } from "./tokens.ts";
 
 /** No text averages more characters to a token, so longer lines need not be counted. */
@@ -220,8 +221,7 @@ function excerptOf<P extends Passage>(
 function headingOf(graph: Snapshot, { hits, startLine, endLine }: Range<Passage>): string {
   const place = placeOf(graph, hits[0].symbol, startLine, endLine);
   const { symbol } = hits.reduce((top, hit) => hit.startLine < top.startLine ? hit : top);
-  const isInside = graph.tables.symbols.line[symbol] < startLine &&
-    categoryOf(graph.kindOf(symbol)) === "function";
+  const isInside = graph.tables.symbols.line[symbol] < startLine && isFunction(graph, symbol);
   if (!isInside) return place;
   const signature = [...graph.symbol(symbol).signature].slice(0, MAX_SIGNATURE_CHARS).join("");
   return signature ? `${place}, inside ${signature}` : place;

@@ -1,31 +1,17 @@
 /** Ranks chunks and files for a query. Words find the candidates; then the graph adds its evidence. */
-import { lastAtMost } from "../columns.ts";
-import { Flag } from "../extraction/facts.ts";
 import type { Snapshot } from "../graph/snapshot.ts";
 import type { Sources } from "../indexing/sources.ts";
-import { Corpus, Leaders } from "./corpus.ts";
-import { coverageBy, matchFileNames, scoreText, type TextScores } from "./lexical.ts";
+import { Corpus } from "./corpus.ts";
+import { matchFileNames } from "./lexical.ts";
 import { findMentions, type Seeds } from "./mentions.ts";
-import type { Passage } from "./pack.ts";
 import { type Query, readQuery } from "./query.ts";
 import { findQuotes } from "./quotes.ts";
 import { followGraph } from "./reach.ts";
-import {
-  Evidence,
-  KEPT,
-  KEPT_BY_PROTOTYPE,
-  KEPT_FOR_TESTS,
-  KEPT_MORE_BY_ANSWER,
-  type Part,
-  SIGNALS,
-} from "./signals.ts";
-import { isFunction } from "./symbols.ts";
-import { MAX_FREQUENCY, termsOf } from "./terms.ts";
+import { type Hit, type Scored, Scoring } from "./scoring.ts";
+import { SIGNALS, sumOf } from "./signals.ts";
 
-/** The chunks that are scored in full: more than most budgets hold. */
-const CANDIDATES = { source: 400, test: 40, other: 40 };
-/** The best chunk of this many files is among them, however many the first files have. */
-const MIN_FILES = 30;
+export type { Hit };
+
 /** The graph is followed from this many of the best chunks. */
 const BEST_MATCHES = 10;
 /** Above 1, a file's best chunks count for more than the number of its chunks. */
@@ -34,16 +20,7 @@ const FILE_SHARPNESS = 1.3;
 const MARGIN_POINTS = 1.5;
 /** A report's hits are packed by likelihood over size to this power, after the best. */
 const SIZE_EXPONENT = 0.9;
-const PACKED_FIRST = 1;
-const MAX_BLANK_LINES = 2;
-const BRANCH_WORDS = ["if", "else", "for", "while", "case"];
-
-export interface Hit extends Passage {
-  /** The sum of the parts' points. It is positive. */
-  score: number;
-  /** Largest first, and none of zero. */
-  parts: Part[];
-}
+const MAX_EXPLAINED_PARTS = 4;
 
 export interface Ranking {
   /** Best first. They do not overlap, and a long symbol may have several. */
@@ -63,7 +40,7 @@ export function rank(graph: Snapshot, sources: Sources, text: string): Ranking {
   matchFileNames(corpus, query, evidence);
   findQuotes(corpus, query, sources, evidence);
   const named = findMentions(corpus, query, evidence);
-  const { source, test } = scoring.candidates();
+  const { source, test } = scoring.candidates(BEST_MATCHES);
   followGraph(
     corpus,
     { named, best: seedsOf(graph, source), tests: seedsOf(graph, test) },
@@ -74,9 +51,9 @@ export function rank(graph: Snapshot, sources: Sources, text: string): Ranking {
 }
 
 /** Such as `score 3.9: matches the query's terms +2.4, named in the query +1.5`. */
-export function explain({ score, parts }: Hit, maxParts = 4): string {
+export function explain({ score, parts }: Hit): string {
   const signed = (points: number) => `${points > 0 ? "+" : ""}${points.toFixed(1)}`;
-  const main = parts.filter(({ signal }, i) => i < maxParts || signal === "prior");
+  const main = parts.filter(({ signal }, i) => i < MAX_EXPLAINED_PARTS || signal === "prior");
   const items = main.map(({ signal, points }) =>
     `${signal === "prior" ? "ranked down for its kind" : SIGNALS[signal].says} ${signed(points)}`
   );
@@ -85,163 +62,8 @@ export function explain({ score, parts }: Hit, maxParts = 4): string {
   return `score ${score.toFixed(1)}: ${items.join(", ")}`;
 }
 
-type Scored = [chunk: number, points: number][];
-
-class Scoring {
-  readonly evidence: Evidence;
-  #scores: TextScores;
-  /** By file: the text score of its best chunk. */
-  #fileBest: Float32Array;
-
-  constructor(readonly corpus: Corpus, readonly query: Query) {
-    const { chunks, files } = corpus.graph.tables;
-    this.evidence = new Evidence(query.breadth);
-    const { text, title, fileText } = this.#scores = scoreText(corpus, query);
-    this.#scale(text, chunks.symbol);
-    this.#scale(title, chunks.symbol);
-    this.#scale(fileText, files.firstSymbol);
-    const best = this.#fileBest = new Float32Array(fileText.length);
-    for (let chunk = 0; chunk < text.length; chunk++) {
-      const file = corpus.fileOf[chunk];
-      // Tests that lie among a file's code do not speak for it.
-      if (text[chunk] <= best[file]) continue;
-      if (this.#kept(chunks.symbol[chunk]) >= this.#kept(files.firstSymbol[file])) {
-        best[file] = text[chunk];
-      }
-    }
-  }
-
-  /** The best chunks by the evidence so far, best first. */
-  candidates(): Record<keyof typeof CANDIDATES | "ofFiles", Scored> {
-    const { corpus, evidence, query } = this;
-    const { text, title, fileText } = this.#scores;
-    const { symbol, length } = corpus.graph.tables.chunks;
-    const own = new Float32Array(text.length);
-    const shared = new Float32Array(fileText.length);
-    evidence.addPointsTo(own, "chunk");
-    evidence.addPointsTo(shared, "file");
-    const [source, test, other] = Object.values(CANDIDATES).map((limit) => new Leaders(limit));
-    const ofFiles = new Leaders(MIN_FILES);
-    for (let file = 0; file < shared.length; file++) {
-      const ofFile = shared[file] + evidence.pointsOf("fileText", fileText[file]) +
-        evidence.pointsOf("fileBest", this.#fileBest[file]);
-      // A question is not answered by a chunk that only shares a file with a match.
-      const takesAll = query.breadth === 1 && ofFile > 0 ||
-        !this.#fileBest[file] &&
-          (fileText[file] > 0 || evidence.strengths.get("filePointed")?.has(file));
-      let [best, bestPoints] = [0, 0];
-      for (let [chunk, end] = corpus.rangeOf(file); chunk < end; chunk++) {
-        const ofChunk = own[chunk] + SIGNALS.text.weight * text[chunk] +
-          SIGNALS.title.weight * title[chunk] +
-          (text[chunk] && SIGNALS.inFile.weight * Math.min(1, text[chunk] / this.#fileBest[file]));
-        if (!ofChunk && !takesAll) continue;
-        // Size stands in for branches and calls, which are counted for candidates only.
-        const points = ofFile + ofChunk + query.breadth * (32 - Math.clz32(length[chunk])) / 4;
-        if (points > bestPoints) [best, bestPoints] = [chunk, points];
-        const standing = corpus.standingOf(symbol[chunk]);
-        const isAsked = standing === "source" || standing === "test" && query.isAboutTests;
-        (isAsked ? source : standing === "test" ? test : other).offer(chunk, points);
-      }
-      if (bestPoints) ofFiles.offer(best, bestPoints * this.#kept(symbol[best]));
-    }
-    return {
-      source: source.entries(),
-      test: test.entries(),
-      other: other.entries(),
-      ofFiles: ofFiles.entries(),
-    };
-  }
-
-  /** Best first; equal scores are in source order. */
-  hits(candidates: readonly number[]): Hit[] {
-    const { corpus, corpus: { graph }, evidence, query } = this;
-    const { chunks, symbols } = graph.tables;
-
-    const coverage = coverageBy(corpus, query.titleTerms);
-    const logicOf = logicIn(graph);
-    return [...new Set(candidates)].sort((a, b) => a - b).map((chunk): Hit => {
-      const [symbol, file] = [chunks.symbol[chunk], corpus.fileOf[chunk]];
-      const startLine = chunks.startLine[chunk];
-      // A task may add code after a chunk, so it is shown the blank lines up to the next.
-      const hasNext = query.breadth === 1 && corpus.fileOf[chunk + 1] === file;
-      const blanks = hasNext ? chunks.startLine[chunk + 1] - chunks.endLine[chunk] - 1 : 0;
-      const endLine = chunks.endLine[chunk] + Math.min(blanks, MAX_BLANK_LINES);
-      const parts = evidence.partsOf(chunk, file);
-      const add = (signal: keyof typeof SIGNALS, strength: number) => {
-        if (strength > 0) parts.push({ signal, points: evidence.pointsOf(signal, strength) });
-      };
-      const { text, title, fileText } = this.#scores;
-      add("text", text[chunk]);
-      add("title", title[chunk]);
-      add("inFile", Math.min(1, text[chunk] / this.#fileBest[file]));
-      if (query.breadth < 1 && graph.kindOf(symbol) !== "module") {
-        add("name", (1 - query.breadth) * coverage(graph.nameOf(symbol)));
-      }
-      add("fileText", fileText[file]);
-      add("fileBest", this.#fileBest[file]);
-      if (graph.qualifierOf(symbol) || graph.kindOf(symbols.parent[symbol]) !== "module") {
-        add("owner", coverage(corpus.ownerName(symbol)));
-      }
-      if (query.breadth > 0 && graph.isSource(file)) {
-        const isFirst = chunk === corpus.rangeOf(file)[0];
-        const traits = Number(isFunction(graph, symbol)) + Number(graph.has(symbol, Flag.Private));
-        add("logic", query.breadth * logicOf(chunk));
-        add("function", query.breadth * traits / 2);
-        add("imports", isFirst ? query.breadth * (1 + this.#fileBest[file]) / 2 : 0);
-        add("smallFile", query.breadth * (1.2 - Math.log1p(corpus.fileLengths[file]) / 10));
-      }
-      const kept = this.#kept(symbol) *
-        (graph.has(symbol, Flag.Declaration) ? KEPT_BY_PROTOTYPE : 1);
-      if (kept < 1) parts.push({ signal: "prior", points: (kept - 1) * sumOf(parts) });
-      parts.sort((a, b) => b.points - a.points);
-      const focusLine = evidence.focusLines.get(chunk);
-      return { symbol, file, startLine, endLine, focusLine, score: sumOf(parts), parts };
-    }).sort((a, b) => b.score - a.score);
-  }
-
-  #kept(symbol: number): number {
-    const standing = this.corpus.standingOf(symbol);
-    const { isAboutTests, breadth } = this.query;
-    const kept = (isAboutTests ? KEPT_FOR_TESTS : KEPT)[standing];
-    return standing === "text" ? kept + (1 - breadth) * KEPT_MORE_BY_ANSWER : kept;
-  }
-
-  /** Makes the best score 1, after what its kind loses. */
-  #scale(scores: Float32Array, symbols: ArrayLike<number>): void {
-    let best = 0;
-    for (let i = 0; i < scores.length; i++) {
-      if (scores[i] > best) best = Math.max(best, scores[i] * this.#kept(symbols[i]));
-    }
-    if (best) { for (let i = 0; i < scores.length; i++) scores[i] /= best; }
-  }
-}
-
-/** How much a chunk does, by its branches, calls and lines. About 1 for a long and intricate one. */
-function logicIn(graph: Snapshot): (chunk: number) => number {
-  const { symbol, startLine, endLine } = graph.tables.chunks;
-  const { line } = graph.layer.edges;
-  const branchWords = BRANCH_WORDS.map((word) => graph.postingsOf(termsOf(word)[0]));
-  return (chunk) => {
-    const [first, last] = [startLine[chunk], endLine[chunk]];
-    let [branches, calls] = [0, 0];
-    for (const { document, frequency } of branchWords) {
-      const at = lastAtMost(document, chunk);
-      if (document[at] === chunk) branches += frequency[at] & MAX_FREQUENCY;
-    }
-    for (const row of graph.rowsFrom(symbol[chunk])) {
-      if (first <= line[row] && line[row] <= last) calls++;
-    }
-    return Math.log((1 + branches) * (1 + calls) * (2 + last - first)) / 11;
-  };
-}
-
-function sumOf(parts: readonly Part[]): number {
-  return parts.reduce((sum, { points }) => sum + points, 0);
-}
-
 /** The symbols of the best chunks, each with its likelihood among them. */
-function seedsOf(graph: Snapshot, scored: Scored): Seeds {
-  const best = scored.slice(0, BEST_MATCHES);
+function seedsOf(graph: Snapshot, best: Scored): Seeds {
   const odds = best.map(([, points]) => Math.exp(points - best[0][1]));
   const total = Math.sqrt(odds.reduce((a, b) => a + b, 0));
   return new Map(
@@ -262,11 +84,11 @@ function rankFiles(hits: readonly Hit[]): number[] {
 function packingOrder(corpus: Corpus, hits: readonly Hit[], { breadth }: Query): Hit[] {
   const margin = MARGIN_POINTS / (1 - breadth);
   const worthwhile = hits.filter(({ score }) => score >= hits[0].score - margin);
-  const rest = worthwhile.slice(PACKED_FIRST).map((hit) => {
+  const rest = worthwhile.slice(1).map((hit) => {
     const terms = corpus.graph.tables.chunks.length[corpus.chunkAt(hit.file, hit.startLine)!];
     const tokens = 15 + 3 * (hit.endLine - hit.startLine) + terms;
     return { hit, worth: hit.score - breadth * SIZE_EXPONENT * Math.log(tokens) };
   });
   rest.sort((a, b) => b.worth - a.worth);
-  return [...worthwhile.slice(0, PACKED_FIRST), ...rest.map(({ hit }) => hit)];
+  return [...worthwhile.slice(0, 1), ...rest.map(({ hit }) => hit)];
 }

@@ -1,6 +1,7 @@
 /** Follows the graph from what a query names and matches. A symptom's cause often lies a call or two below. */
 import type { EdgeKind } from "../graph/edges.ts";
-import { type Corpus, Leaders } from "./corpus.ts";
+import type { Corpus } from "./corpus.ts";
+import { Leaders } from "./leaders.ts";
 import type { Seeds } from "./mentions.ts";
 import type { Evidence, Signal } from "./signals.ts";
 

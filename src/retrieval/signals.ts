@@ -53,6 +53,10 @@ export interface Part {
   points: number;
 }
 
+export function sumOf(parts: readonly Part[]): number {
+  return parts.reduce((sum, { points }) => sum + points, 0);
+}
+
 /** The strengths found so far, by signal and then by chunk or file. */
 export class Evidence {
   readonly strengths = new Map<Signal, Map<number, number>>();
