@@ -39,9 +39,12 @@ export async function update(
 ): Promise<{ generation: Generation; parsedFiles: number }> {
   const { root, shelf, onProgress, signal } = job;
   let turnEnds = performance.now() + TURN_MS;
+  /** All lanes wait for the same turn, or each would get one of its own in a row. */
+  let paused: Promise<void> | undefined;
   function pause(): Promise<void> | undefined {
     if (performance.now() < turnEnds) return undefined;
-    return nextTurn().then(() => {
+    return paused ??= nextTurn().then(() => {
+      paused = undefined;
       turnEnds = performance.now() + TURN_MS;
       signal.throwIfAborted();
     });
