@@ -6,7 +6,7 @@ import type { Grammar } from "../grammars/mod.ts";
 import { loadParser } from "../src/extraction/parser.ts";
 import { listFiles } from "../src/indexing/git.ts";
 import { skipReasonFor, skipReasonForText } from "../src/indexing/reading.ts";
-import { readText } from "../src/indexing/text.ts";
+import { textOf } from "../src/indexing/sources.ts";
 import { languageOf } from "../src/languages/mod.ts";
 import { lstat } from "../src/settings.ts";
 
@@ -33,7 +33,7 @@ export async function parseFloor(repo: string): Promise<ParseFloor> {
   for (const path of listing.paths) {
     const info = lstat(join(repo, path));
     if (!info || skipReasonFor(path, info)) continue;
-    const text = readText(join(repo, path));
+    const text = textOf(join(repo, path));
     const grammar = languageOf(path, text)?.grammar;
     if (!grammar || skipReasonForText(path, text, true)) continue;
     if (!parsers.has(grammar)) parsers.set(grammar, (await loadParser(grammar)).wasm);

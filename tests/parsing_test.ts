@@ -14,7 +14,7 @@ Deno.test("a file that hangs the parser costs that file alone", async () => {
   const endless = { grammar: "cpp", text: "template<a<b<(c ? ".repeat(3_000_000) };
   const jobs = [good, endless, ...Array(2 * pool.capacity).fill(good), endless, good];
   const replies = await Promise.all(jobs.map((job) => pool.extract(job)));
-  pool.close();
+  pool.rest();
   replies.forEach((reply, i) => {
     if (jobs[i] === endless) assert.ok(reply.failure);
     else assert.ok(readFacts(reply.facts).strings.text.all.includes("fine"));

@@ -2,6 +2,7 @@ import * as fc from "fast-check";
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { exportRecords } from "../src/graph/export.ts";
+import { ParserPool } from "../src/indexing/pool.ts";
 import { DATABASE } from "../src/settings.ts";
 import { CART } from "./support/cart.ts";
 import {
@@ -11,6 +12,7 @@ import {
   folder,
   inProcess,
   LAUNCHER,
+  mcpClient,
   run,
 } from "./support/project.ts";
 
@@ -143,4 +145,67 @@ Deno.test({
     stdout: answer,
     stderr: "",
   });
+});
+
+Deno.test("a failure of the parser is forgotten once the file has been parsed", async () => {
+  using project = folder(chain(0, 1));
+  const { extract } = ParserPool.prototype;
+  ParserPool.prototype.extract = function (job) {
+    return job.text.includes("g0_0") ? Promise.resolve({ failure: "no" }) : extract.call(this, job);
+  };
+  try {
+    await using api = inProcess(project.root);
+    assert.deepEqual((await api.view()).graph.tables.files.problem.all, ["the parser failed: no"]);
+  } finally {
+    ParserPool.prototype.extract = extract;
+  }
+  await command(["index", "--force"], { cwd: project.root });
+  for (const version of [1, 0]) {
+    project.write(chain(version, 1));
+    assert.match(await exported(project.root), new RegExp(`g0_${version}`));
+  }
+});
+
+Deno.test("a server outlives the deletion of its workspace", async () => {
+  using project = folder(chain(0, 1));
+  await using mcp = await mcpClient({ cwd: project.root });
+  await mcp.call("explore", { query: "g0_0" });
+  Deno.removeSync(project.root, { recursive: true });
+  project.write(chain(1, 1));
+  project.git("init", "--quiet");
+  assert.match((await mcp.call("explore", { query: "g0_1" })).content[0].text, /def g0_1/);
+});
+
+Deno.test("a file that changes under every attempt is quoted as it is, and the answer says so", async () => {
+  using project = folder({ "worker.out": "started\n" });
+  await using api = inProcess(project.root);
+  let writes = 0;
+  const answer = await api.read(({ sources, heading }) => {
+    project.write({ "worker.out": `line ${++writes}\n` });
+    return `${heading}\n${sources(0).text(1)}`;
+  });
+  assert.match(answer, /STALE: worker\.out kept changing during the call\nline 3$/);
+});
+
+Deno.test("index stores its graph over one that another process has stored", async () => {
+  using project = folder(chain(0, 1));
+  await using api = inProcess(project.root, { autoindex: false }, "mcp");
+  await api.ask("index");
+  project.write(chain(1, 1));
+  await command(["index"], { cwd: project.root });
+  project.write(chain(0, 1));
+  await api.ask("index");
+  assert.equal((await api.view()).staleFiles, 0);
+});
+
+Deno.test("the graph of a folder that is gone is dropped at the next first index", async () => {
+  using project = folder({ "a/m.py": "", "b/m.py": "" }, { git: false });
+  const storeDirectory = project.beside("store");
+  for (const name of ["a", "b"]) {
+    await exported(join(project.root, name), { storeDirectory });
+    project.write({ [name]: null });
+  }
+  using kv = await Deno.openKv(join(storeDirectory, DATABASE));
+  const entries = await Array.fromAsync(kv.list({ prefix: [] }));
+  assert.deepEqual(entries.flatMap(({ value }) => value.root ?? []), [join(project.root, "b")]);
 });

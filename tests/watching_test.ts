@@ -45,6 +45,20 @@ const STEPS = {
     [(project) => project.git("add", "--force", "x/b.py"), "a.one x.b.two"],
     [(project) => project.write({ "x/b.py": defines("six") }), "a.one x.b.six"],
   ],
+  "a tracked file in an ignored folder that is made anew": [
+    [(project) => {
+      project.write({ ".gitignore": "x/", "x/b.py": defines("two") });
+      project.git("add", "--force", "x/b.py");
+    }, "a.one x.b.two"],
+    [(project) => project.write({ x: null }), "a.one"],
+    [({ root }) => Deno.mkdirSync(join(root, "x")), "a.one"],
+    [(project) => project.write({ "x/b.py": defines("six") }), "a.one x.b.six"],
+  ],
+  "a nested repository come and go": [
+    [(project) => project.write({ "x/b.py": defines("two") }), "a.one x.b.two"],
+    [(project) => project.git("init", "--quiet", "x"), "a.one"],
+    [(project) => project.write({ "x/.git": null }), "a.one x.b.two"],
+  ],
   "a change to git's own excludes": [[
     (project) => project.write({ ".git/info/exclude": "a.py" }),
     "",

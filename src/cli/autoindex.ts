@@ -3,6 +3,9 @@ import { messageOf, ServiceError } from "../errors.ts";
 import { type Call, NotIndexed } from "../operations/call.ts";
 import { realPath } from "../settings.ts";
 
+/** A server that is stuck must not hang a git hook. One that is indexing answers when it is done. */
+const STATUS_WAIT_MS = 120_000;
+
 export interface AutoindexOptions {
   force?: boolean;
   check?: boolean;
@@ -58,7 +61,9 @@ function servedIndex(api: URL, tenant: string, repo_path: string): Index {
   }
   return {
     async isStale() {
-      const status = await ask(`/status?${new URLSearchParams({ repo_path, stored: "true" })}`);
+      const status = await ask(`/status?${new URLSearchParams({ repo_path, stored: "true" })}`, {
+        signal: AbortSignal.timeout(STATUS_WAIT_MS),
+      });
       return status.indexed !== true || status.stale === true;
     },
     update: () =>

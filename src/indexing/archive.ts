@@ -9,6 +9,8 @@ import { decodeManifest } from "./manifest.ts";
 
 /** Unused facts are collected once this much has been written, or this share of the graph's size. */
 const GROWTH = { bytes: 1_000_000, share: 0.25 } as const;
+/** The sandbox hides whether a folder outside it is still there. So many such graphs stay, so long. */
+const MAX_UNSEEN = { graphs: 32, ms: 30 * 24 * 60 * 60 * 1000 } as const;
 
 export class Archive {
   readonly graphs: GraphStore;
@@ -50,9 +52,10 @@ export class Archive {
     if (isDue) await this.#collectFacts();
   }
 
-  /** Makes room before a first index: what other versions and killed writers have left goes. */
+  /** Makes room before a first index: what other versions, folders and killed writers have left goes. */
   async tidy(isOnlyWriter: boolean): Promise<void> {
     await this.store.clearOtherFormats(this.tenant);
+    await this.#dropForsaken();
     if (isOnlyWriter) await this.graphs.collectAbandoned();
   }
 
@@ -71,16 +74,26 @@ export class Archive {
     }
   }
 
-  /** Also drops the graphs of folders that are gone. */
+  /** Drops the graphs of folders that are gone, and the oldest of those that may be. */
+  async #dropForsaken(): Promise<void> {
+    const unseen = [];
+    for (const graphs of await this.store.graphsOf(this.tenant)) {
+      const entry = await graphs.head();
+      if (!entry.value || lstat(entry.value.root)) continue;
+      if (mayRead(entry.value.root)) await graphs.drop(entry);
+      else unseen.push({ graphs, entry, age: Date.now() - Date.parse(entry.value.indexedAt) });
+    }
+    for (const [i, { graphs, entry, age }] of unseen.sort((a, b) => a.age - b.age).entries()) {
+      if (i >= MAX_UNSEEN.graphs || age > MAX_UNSEEN.ms) await graphs.drop(entry);
+    }
+  }
+
   async #collectFacts(): Promise<void> {
+    await this.#dropForsaken();
     const used = new Set<string>();
     for (const graphs of await this.store.graphsOf(this.tenant)) {
       const entry = await graphs.head();
       if (!entry.value) continue;
-      if (isGone(entry.value.root)) {
-        await graphs.drop(entry);
-        continue;
-      }
       const manifest = await graphs.readBlob(entry.value.manifest);
       // It is being replaced, and what its successor uses is not known.
       if (!manifest && (await graphs.head()).versionstamp !== entry.versionstamp) return;
@@ -90,8 +103,6 @@ export class Archive {
   }
 }
 
-/** A folder outside the sandbox may well be there. */
-function isGone(folder: string): boolean {
-  return !lstat(folder) &&
-    Deno.permissions.querySync({ name: "read", path: folder }).state === "granted";
+function mayRead(folder: string): boolean {
+  return Deno.permissions.querySync({ name: "read", path: folder }).state === "granted";
 }

@@ -19,11 +19,18 @@ export interface FoundFile {
   skipped: string | undefined;
 }
 
+/** Where a repository has its files. */
+export interface Extent {
+  /** Those above a file, even a tracked one that has been deleted. */
+  folders: readonly string[];
+  isListedByGit: boolean;
+}
+
 /** Sorted by path. */
 export async function discover(
   root: string,
   storeDirectory: string,
-): Promise<{ files: FoundFile[]; isListedByGit: boolean }> {
+): Promise<Extent & { files: FoundFile[] }> {
   const listing = await listFiles(root);
   const { paths, unreadableFolders } = listing ??
     (await import("./walk.ts")).walk(root, NEVER, MAX_FILES);
@@ -57,7 +64,8 @@ export async function discover(
   }
   // Without its slash, a nested repository may belong a little earlier.
   files.sort((a, b) => a.path < b.path ? -1 : 1);
-  return { files, isListedByGit: listing !== undefined };
+  const folders = [...linked].filter(([, isLinked]) => !isLinked).map(([folder]) => folder);
+  return { files, folders, isListedByGit: listing !== undefined };
 }
 
 /** Undefined for what is not there, and for a folder that is no repository. */

@@ -27,7 +27,8 @@ async function git(directory: string, ...args: string[]): Promise<Reply> {
   try {
     const { success, stdout, stderr } = await new Deno.Command("git", {
       // A repository's configuration can name a program as its file system monitor.
-      args: ["-c", "core.fsmonitor=false", "--no-optional-locks", "-C", directory, ...args],
+      args: ["-c", "core.fsmonitor=false", "--no-optional-locks", ...args],
+      cwd: directory,
       clearEnv: true,
       env,
     }).output();

@@ -1,14 +1,13 @@
 /** Decides, from a watcher's events and git's state, how much of a work tree a call has to look at. */
 import { statfsSync } from "node:fs";
 import { join } from "node:path";
-import { directoriesAbove, directoryOf, nameOf } from "../paths.ts";
+import { directoryOf, nameOf } from "../paths.ts";
 import { DATABASE, lstat } from "../settings.ts";
 import { gitFoldersOf } from "../worktrees.ts";
-import { MAX_FILES, NEVER, stampOf } from "./discovery.ts";
+import { type Extent, MAX_FILES, NEVER, stampOf } from "./discovery.ts";
 import { entryAt, type Manifest } from "./manifest.ts";
-import { bytesAt } from "./sources.ts";
+import { textOf } from "./sources.ts";
 import { type Survey, surveySome } from "./survey.ts";
-import { decode } from "./text.ts";
 import { listFolders } from "./walk.ts";
 import type { Subscription, Watcher } from "./watcher.ts";
 
@@ -26,6 +25,7 @@ const LOCAL_FILE_SYSTEMS = [
 /** After watching has failed, it is not tried again for this long. */
 const RETRY_MS = 30_000;
 const MAX_STATE_BYTES = 4096;
+const EXCLUDES = "info/exclude";
 
 export class Lookout {
   #subscription: Subscription;
@@ -81,22 +81,22 @@ export class Lookout {
   }
 
   /** Takes in what a full look has found. */
-  check(manifest: Manifest): void {
-    const { folders } = this.#subscription;
-    const own = new Set(manifest.map(({ path }) => directoryOf(path)));
-    if (own.values().some((folder) => !folders.has(join(this.root, folder)))) this.#isArmed = false;
+  check({ folders }: Extent): void {
+    const isMissed = (path: string) =>
+      !this.#subscription.folders.has(path) && lstat(path)?.isDirectory;
+    if (folders.some((folder) => isMissed(join(this.root, folder)))) this.#isArmed = false;
   }
 
   /** Starts watching, where events can be relied on. The next look is a full one. */
-  async arm(manifest: Manifest, isListedByGit: boolean): Promise<void> {
+  async arm(extent: Extent): Promise<void> {
     const subscription = this.#subscription;
     this.reset();
     this.#swept.rules = gitState(this.root).rules;
     try {
       // A folder may be made between the listing and the watch, so a second listing must agree.
       for (let attempt = 0; attempt < 4; attempt++) {
-        if (isListedByGit && !gitFoldersOf(this.root)) break;
-        const folders = this.#folders(manifest);
+        if (extent.isListedByGit && !gitFoldersOf(this.root)) break;
+        const folders = this.#folders(extent);
         if (!subscription.hasLostWatch && folders.isSubsetOf(subscription.folders)) {
           return void (this.#isArmed = true);
         }
@@ -123,13 +123,10 @@ export class Lookout {
   }
 
   /** Those that are not ignored, and those that are but hold a tracked file. */
-  #folders(manifest: Manifest): Set<string> {
-    const holding = [...new Set(manifest.map(({ path }) => directoryOf(path)))];
-    const all = new Set([
-      ...listFolders(this.root, NEVER, MAX_FILES),
-      ...holding,
-      ...holding.flatMap(directoriesAbove),
-    ]);
+  #folders({ folders }: Extent): Set<string> {
+    const common = gitFoldersOf(this.root)?.common;
+    const excludes = common ? textOf(join(common, EXCLUDES)) : "";
+    const all = new Set([...listFolders(this.root, NEVER, MAX_FILES, excludes), ...folders]);
     return new Set(
       all.values().map((folder) => join(this.root, folder)).filter((folder) =>
         lstat(folder)?.isDirectory
@@ -146,10 +143,11 @@ export class Lookout {
     let needsListing = false;
     for (const absolute of paths) {
       const path = absolute.slice(this.root.length + 1);
-      if (absolute !== join(this.root, path) || NEVER.test(path)) continue;
+      const isNested = path.endsWith("/.git");
+      if (absolute !== join(this.root, path) || NEVER.test(path) && !isNested) continue;
       if (absolute.startsWith(join(this.storeDirectory, DATABASE))) continue;
       const info = lstat(absolute);
-      if (info?.isDirectory || nameOf(path) === ".gitignore") {
+      if (info?.isDirectory || isNested || nameOf(path) === ".gitignore") {
         this.#isArmed = false;
         needsListing = true;
       } else if (entryAt(manifest, path)) named.files.add(path);
@@ -181,12 +179,12 @@ function gitState(root: string): { state: string; rules: string } {
   return {
     state: [head, stateOf(join(own, "index")), ...shared.map((name) => stateOf(join(common, name)))]
       .join(),
-    rules: `${place} ${stateOf(join(common, "info/exclude"))}`,
+    rules: `${place} ${stateOf(join(common, EXCLUDES))}`,
   };
 }
 
 function stateOf(path: string): string {
   const info = lstat(path);
   if (!info?.isFile) return "";
-  return info.size > MAX_STATE_BYTES ? stampOf(info) : decode(bytesAt(path) ?? new Uint8Array());
+  return info.size > MAX_STATE_BYTES ? stampOf(info) : textOf(path);
 }

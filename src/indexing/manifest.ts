@@ -10,7 +10,7 @@ export interface Entry {
   stamp: string;
   /** Of the bytes, if they were read. */
   hash?: string;
-  /** `<grammar or "text">:<hash>`, unless it is skipped. */
+  /** `<grammar or "text">:<hash>`, unless it is skipped. A failure to parse stands between them. */
   factsKey?: string;
   skipped?: string;
 }

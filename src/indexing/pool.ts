@@ -16,6 +16,8 @@ interface Waiting {
 
 const MAX_WORKERS = 8;
 const TIME_LIMIT_MS = 30_000;
+/** The limit is counted in ticks, so that a process that was suspended has lost only one. */
+const TICKS = 30;
 /** Jobs queued at a worker, so that it does not idle while the main thread is busy. */
 const JOBS_PER_WORKER = 12;
 /** A worker takes about as long to start and warm up as to parse this much. */
@@ -60,8 +62,9 @@ export class ParserPool {
     return new Promise((resolve, reject) => lane.add({ job, resolve, reject }));
   }
 
-  close(): void {
-    for (const lane of this.#lanes) lane.stop();
+  /** Stops the workers that have nothing to do. */
+  rest(): void {
+    for (const lane of this.#lanes) if (!lane.load) lane.stop();
   }
 }
 
@@ -69,7 +72,7 @@ export class ParserPool {
 class Lane {
   #queue: Waiting[] = [];
   #worker: Worker | undefined;
-  #timer: ReturnType<typeof setTimeout> | undefined;
+  #timer: ReturnType<typeof setInterval> | undefined;
   /** The characters waiting to be parsed. */
   load = 0;
 
@@ -98,7 +101,7 @@ class Lane {
   }
 
   stop(): void {
-    clearTimeout(this.#timer);
+    clearInterval(this.#timer);
     this.#worker?.terminate();
     this.#worker = undefined;
   }
@@ -116,9 +119,13 @@ class Lane {
   }
 
   #watch(): void {
-    clearTimeout(this.#timer);
+    clearInterval(this.#timer);
     if (this.#queue.length === 0) return;
     const failure = `it took more than ${this.timeLimitMs / 1000} s`;
-    this.#timer = setTimeout(() => this.#finish({ failure }), this.timeLimitMs);
+    let ticks = 0;
+    this.#timer = setInterval(
+      () => ++ticks === TICKS && this.#finish({ failure }),
+      this.timeLimitMs / TICKS,
+    );
   }
 }

@@ -4,13 +4,13 @@ import { type Facts, readFacts } from "../extraction/facts.ts";
 import type { Snapshot } from "../graph/snapshot.ts";
 import { isDamage } from "../store/store.ts";
 import type { Archive } from "./archive.ts";
-import { discover, type FoundFile } from "./discovery.ts";
+import { discover, type Extent, type FoundFile } from "./discovery.ts";
 import { type Generation, sizeOf } from "./generation.ts";
 import { describeHead } from "./git.ts";
 import type { Lookout } from "./lookout.ts";
 import type { Entry, Manifest } from "./manifest.ts";
-import { ParserPool } from "./pool.ts";
-import type { Shelf } from "./shelf.ts";
+import type { ParserPool } from "./pool.ts";
+import type { Kept } from "./shelf.ts";
 import { readIndexed } from "./sources.ts";
 import { countChanges, type Survey, surveyAll } from "./survey.ts";
 import type { Progress } from "./update.ts";
@@ -45,14 +45,13 @@ export interface RefreshOptions {
 export class Repository {
   #generation: Generation | undefined;
   #checkout: string | undefined;
-  #isListedByGit = false;
+  #extent: Extent = { folders: [], isListedByGit: false };
   #running: Promise<unknown> = Promise.resolve();
   /** A plain refresh that has not started, which later callers can still join. */
   #waiting: Promise<Indexed> | undefined;
   #listeners = new Set<Progress>();
   #closing = new AbortController();
-  #pool = new ParserPool();
-  #kept: Shelf["kept"] | undefined;
+  #kept: Kept | undefined;
   #lookout: Lookout | undefined;
   #timer: ReturnType<typeof setTimeout> | undefined;
   /** What the store lacks: the size of new facts, their writing, and the lock to give up after. */
@@ -60,15 +59,19 @@ export class Repository {
   #saving: Promise<void> = Promise.resolve();
 
   /** With `newLookout`, it watches the work tree between calls. */
-  constructor(readonly archive: Archive, readonly newLookout?: () => Promise<Lookout>) {}
+  constructor(
+    readonly archive: Archive,
+    readonly pool: ParserPool,
+    readonly newLookout?: () => Promise<Lookout>,
+  ) {}
 
   get root(): string {
     return this.archive.root;
   }
 
-  /** About the bytes of the graph that it holds. */
+  /** About the bytes of the graph and the facts that it holds. */
   get size(): number {
-    return this.#generation ? sizeOf(this.#generation.graph.layer) : 0;
+    return this.#generation ? sizeOf(this.#generation.graph.layer) + (this.#kept?.size ?? 0) : 0;
   }
 
   /** The graph of the disk as it is now, or later. */
@@ -115,7 +118,7 @@ export class Repository {
     if (bytes) return readFacts(bytes);
     return this.#inTurn(async () => {
       const { Shelf } = await import("./shelf.ts");
-      const shelf = new Shelf(this.archive.facts, [], this.#pool, this.#kept);
+      const shelf = new Shelf(this.archive.facts, [], this.pool, this.#kept);
       await shelf.fetch(key, () => readIndexed(this.root, path, key));
       await shelf.flush().catch(() => {});
       return shelf.get(key)!;
@@ -148,7 +151,6 @@ export class Repository {
     await this.#running;
     clearTimeout(this.#timer);
     await this.#lookout?.close();
-    this.#pool.close();
     await this.#saveOrWarn();
   }
 
@@ -166,7 +168,7 @@ export class Repository {
       if (force || suspects) survey = undefined;
       if (held && survey === held.manifest) return this.#indexed();
       const isFirst = !held && !await this.archive.hasGraph();
-      if (force || isFirst) this.#pool.warmUp();
+      if (force || isFirst) this.pool.warmUp();
       if (isFirst) {
         lock = await this.archive.store.lock(this.archive.tenant, this.root, this.#closing.signal);
         await this.archive.tidy(lock !== undefined).catch(() => {});
@@ -186,7 +188,7 @@ export class Repository {
         }
       }
       const parsedFiles = await this.#advance(generation, survey, force);
-      if (found) this.#lookout?.check(this.#generation!.manifest);
+      if (found) this.#lookout?.check(this.#extent);
       if (lock && this.#unsaved) [this.#unsaved.lock, lock] = [lock, undefined];
       return this.#indexed(parsedFiles);
     } catch (error) {
@@ -195,7 +197,7 @@ export class Repository {
     } finally {
       lock?.[Symbol.dispose]();
       if (this.#closing.signal.aborted) {
-        this.#pool.close();
+        this.pool.rest();
         await this.#saveOrWarn();
       } else if (this.#unsaved || this.newLookout && (this.#lookout?.needsArming ?? true)) {
         this.#timer ??= setTimeout(() => this.#catchUp(), AFTER_ANSWER_MS);
@@ -215,14 +217,15 @@ export class Repository {
       return 0;
     }
     const { archive, root } = this;
-    const [{ update, Shelf }, linked, hasFacts] = await Promise.all([
+    const [{ update }, { Shelf }, linked, hasFacts] = await Promise.all([
       import("./update.ts"),
+      import("./shelf.ts"),
       from?.linked(archive.graphs),
       !force && (from || !await archive.facts.isEmpty()),
     ]);
     const run = async (others: (typeof archive.facts)[]) => {
       const sources = [...hasFacts ? [archive.facts] : [], ...others];
-      const shelf = new Shelf(archive.facts, sources, this.#pool, force ? undefined : this.#kept);
+      const shelf = new Shelf(archive.facts, sources, this.pool, force ? undefined : this.#kept);
       const { generation, parsedFiles } = await update({
         root,
         survey,
@@ -245,12 +248,12 @@ export class Repository {
   }
 
   async #list(): Promise<FoundFile[]> {
-    const [{ files, isListedByGit }, checkout] = await Promise.all([
+    const [{ files, ...extent }, checkout] = await Promise.all([
       discover(this.root, this.archive.store.directory),
       describeHead(this.root),
     ]);
     this.#checkout = checkout;
-    this.#isListedByGit = isListedByGit;
+    this.#extent = extent;
     return files;
   }
 
@@ -261,7 +264,7 @@ export class Repository {
       if (this.#closing.signal.aborted || !this.newLookout || !this.#generation) return;
       this.#lookout ??= await this.newLookout();
       if (!this.#lookout.needsArming) return;
-      await this.#lookout.arm(this.#generation.manifest, this.#isListedByGit);
+      await this.#lookout.arm(this.#extent);
       // What was written before the watch began is found now, and not by the next call.
       await this.#refresh({});
     }).catch(() => {});

@@ -8,6 +8,7 @@ import type { ParserPool } from "./pool.ts";
 
 /** More facts than this are not kept in memory from one update to the next. */
 const MAX_KEPT_BYTES = 24_000_000;
+const MAX_FAILURE_CHARS = 100;
 
 export function factsKey(language: Pick<Language, "grammar"> | undefined, hash: string): string {
   return `${language?.grammar ?? "text"}:${hash}`;
@@ -15,6 +16,23 @@ export function factsKey(language: Pick<Language, "grammar"> | undefined, hash: 
 
 export function languageIn(key: string): Language | undefined {
   return languageWith(key.slice(0, key.indexOf(":")));
+}
+
+export interface Kept {
+  held: ReadonlyMap<string, { facts: Facts; size: number }>;
+  size: number;
+}
+
+/** The parser failed on a text. `key` names the facts that stand in: those of plain text. */
+export class Unparsable extends Error {
+  constructor(readonly key: string) {
+    super(problemIn(key));
+  }
+}
+
+/** A key has one value, so a failure, which may not come again, is part of it. */
+function problemIn(key: string): string {
+  return key.slice(key.indexOf(":") + 1, key.lastIndexOf(":"));
 }
 
 export class Shelf {
@@ -30,16 +48,16 @@ export class Shelf {
     readonly own: FactsStore,
     readonly sources: readonly FactsStore[],
     readonly pool: ParserPool,
-    kept?: Shelf["kept"],
+    kept?: Kept,
   ) {
     this.#writer = own.writer();
-    if (kept) this.#held = new Map(kept);
+    if (kept) this.#held = new Map(kept.held);
   }
 
   /** What the next update may start with. */
-  get kept(): ReadonlyMap<string, { facts: Facts; size: number }> {
+  get kept(): Kept | undefined {
     const size = this.#held.values().reduce((sum, { size }) => sum + size, 0);
-    return size <= MAX_KEPT_BYTES ? this.#held : new Map();
+    return size <= MAX_KEPT_BYTES ? { held: this.#held, size } : undefined;
   }
 
   get(key: string): Facts | undefined {
@@ -67,15 +85,16 @@ export class Shelf {
     }
     if (!text) return false;
     this.parsed.add(key);
-    return this.#hold(key, await this.#parse(languageIn(key), text()), true);
+    return this.#hold(key, await this.#parse(key, text()), true);
   }
 
-  async #parse(language: Language | undefined, text: string): Promise<Uint8Array> {
-    if (!language) return extractText(text);
+  async #parse(key: string, text: string): Promise<Uint8Array> {
+    const language = languageIn(key);
+    if (!language || problemIn(key)) return extractText(text, problemIn(key));
     const reply = await this.pool.extract({ grammar: language.grammar, text });
-    return "facts" in reply
-      ? reply.facts
-      : extractText(text, `the parser failed: ${reply.failure}`);
+    if ("facts" in reply) return reply.facts;
+    const problem = `the parser failed: ${reply.failure.slice(0, MAX_FAILURE_CHARS)}`;
+    throw new Unparsable(key.replace(":", () => `:${problem}:`));
   }
 
   #hold(key: string, bytes: Uint8Array, isNew: boolean): true {

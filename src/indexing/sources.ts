@@ -15,13 +15,17 @@ export class ChangedMeanwhile extends Error {
 
 export type Sources = (file: number) => Lines;
 
-/** A graph that `isStale` quotes the files as they are now, for want of what they were. */
-export function sourcesOf(root: string, graph: Snapshot, isStale = false): Sources {
+/** A file that `isStale` is quoted as it is now, for want of what it was. */
+export function sourcesOf(
+  root: string,
+  graph: Snapshot,
+  isStale: (path: string) => boolean,
+): Sources {
   const read = new Map<number, Lines>();
   return (file) => {
     if (!read.has(file)) {
       const path = graph.paths[file];
-      const text = isStale
+      const text = isStale(path)
         ? readCurrent(root, path)
         : readIndexed(root, path, graph.tables.files.factsKey.all[file]);
       read.set(file, new Lines(text));
@@ -43,6 +47,11 @@ function readCurrent(root: string, path: string): string {
   const info = realPath(absolute) === absolute ? lstat(absolute) : undefined;
   const bytes = info && !skipReasonFor(path, info) ? bytesAt(absolute) : undefined;
   return bytes ? hideKeys(decode(bytes)) : "";
+}
+
+/** Empty if the file cannot be read. */
+export function textOf(path: string): string {
+  return decode(bytesAt(path) ?? new Uint8Array());
 }
 
 /** Undefined if the file cannot be read. The next update finds out why, and lists it. */

@@ -15,10 +15,6 @@ export function upToNul(bytes: Uint8Array): Uint8Array {
   return nul < 0 ? bytes : bytes.subarray(0, nul + 1);
 }
 
-export function readText(path: string): string {
-  return decode(Deno.readFileSync(path));
-}
-
 export function hashOf(content: Uint8Array | string): string {
   return createHash("sha256").update(content).digest("base64url").slice(0, 27);
 }

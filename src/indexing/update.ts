@@ -10,12 +10,10 @@ import type { FoundFile } from "./discovery.ts";
 import { Generation } from "./generation.ts";
 import { type Entry, type Manifest, trustedStamp } from "./manifest.ts";
 import { hideKeys, skipReasonForText } from "./reading.ts";
-import { factsKey, languageIn, type Shelf } from "./shelf.ts";
+import { factsKey, languageIn, type Shelf, Unparsable } from "./shelf.ts";
 import { bytesAt, readIndexed } from "./sources.ts";
 import { isEntry, type Survey } from "./survey.ts";
 import { decode, hashOf, upToNul } from "./text.ts";
-
-export { Shelf } from "./shelf.ts";
 
 export type Progress = (stage: "parsing" | "linking" | "done", done: number, total: number) => void;
 
@@ -83,7 +81,10 @@ export async function update(
     const { entry, text } = readFile(root, file);
     const family = entry.factsKey && languageIn(entry.factsKey)?.family;
     await Promise.all([
-      entry.factsKey && shelf.fetch(entry.factsKey, () => text!),
+      entry.factsKey && shelf.fetch(entry.factsKey, () => text!).catch((error) => {
+        if (!(error instanceof Unparsable)) throw error;
+        return shelf.fetch(entry.factsKey = error.key, () => text!);
+      }),
       family && fetchPrelude(family),
     ]);
     read.set(file, entry);
@@ -99,7 +100,7 @@ export async function update(
   const manifest: Manifest = job.survey.map((item) => isEntry(item) ? item : read.get(item)!);
   const parsedFiles =
     new Set(read.values().map(({ factsKey }) => factsKey)).intersection(shelf.parsed).size;
-  if (parsedFiles > FEW_FILES) shelf.pool.close();
+  if (parsedFiles > FEW_FILES) shelf.pool.rest();
 
   const library: Library = {
     factsOf: (key) => shelf.get(key),

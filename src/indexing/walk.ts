@@ -2,7 +2,7 @@
 import ignore, { type Ignore } from "ignore";
 import { join } from "node:path";
 import type { Listing } from "./git.ts";
-import { readText } from "./text.ts";
+import { textOf } from "./sources.ts";
 
 interface Rules {
   prefix: string;
@@ -10,7 +10,12 @@ interface Rules {
 }
 
 /** Stops once it has more than `limit` paths. */
-export function walk(root: string, never: RegExp, limit: number, onlyFolders = false): Listing {
+export function walk(
+  root: string,
+  never: RegExp,
+  limit: number,
+  { onlyFolders = false, excludes = "" } = {},
+): Listing {
   const paths: string[] = [];
   const unreadableFolders: string[] = [];
   function visit(prefix: string, inherited: readonly Rules[]): void {
@@ -21,12 +26,7 @@ export function walk(root: string, never: RegExp, limit: number, onlyFolders = f
     }
     if (onlyFolders) paths.push(prefix);
     const own = entries?.some(({ name, isFile }) => isFile && name === ".gitignore")
-      ? [{
-        prefix,
-        patterns: ignore({ ignorecase: false, allowRelativePaths: true }).add(
-          readText(join(root, prefix, ".gitignore")),
-        ),
-      }]
+      ? [rulesOf(prefix, textOf(join(root, prefix, ".gitignore")))]
       : [];
     const rules = [...own, ...inherited];
     for (const { name, isDirectory } of entries ?? []) {
@@ -37,13 +37,24 @@ export function walk(root: string, never: RegExp, limit: number, onlyFolders = f
       else paths.push(path);
     }
   }
-  visit("", []);
+  visit("", [rulesOf("", excludes)]);
   return { paths, unreadableFolders };
 }
 
-/** The folders that no `.gitignore` excludes. A nested repository is one of them, but not entered. */
-export function listFolders(root: string, never: RegExp, limit: number): string[] {
-  return walk(root, never, limit, true).paths.map((path) => path.slice(0, -1));
+/** The folders that are not ignored. A nested repository is one of them, but is not entered. */
+export function listFolders(
+  root: string,
+  never: RegExp,
+  limit: number,
+  excludes: string,
+): string[] {
+  return walk(root, never, limit, { onlyFolders: true, excludes }).paths.map((path) =>
+    path.slice(0, -1)
+  );
+}
+
+function rulesOf(prefix: string, text: string): Rules {
+  return { prefix, patterns: ignore({ ignorecase: false, allowRelativePaths: true }).add(text) };
 }
 
 function entriesOf(directory: string): Deno.DirEntry[] | undefined {
@@ -51,6 +62,10 @@ function entriesOf(directory: string): Deno.DirEntry[] | undefined {
     return [...Deno.readDirSync(directory)];
   } catch (error) {
     if (error instanceof Deno.errors.PermissionDenied) return undefined;
+    // It has been deleted or replaced since its parent was read.
+    if (error instanceof Deno.errors.NotFound || error instanceof Deno.errors.NotADirectory) {
+      return [];
+    }
     throw error;
   }
 }

@@ -92,7 +92,10 @@ export async function serveMcp(service: Service): Promise<void> {
   if (autoindex && lstat(join(workspace, ".git"))) {
     server.oninitialized = () => background.read(undefined, () => {}).catch(() => {});
   }
-  const closed = new Promise((resolve) => process.stdin.once("end", resolve));
+  const closed = new Promise((resolve) => {
+    process.stdin.once("end", resolve);
+    process.stdout.on("error", () => resolve(server.close()));
+  });
   await server.connect(new StdioServerTransport());
   await closed;
   await Promise.all(running);

@@ -11,7 +11,7 @@ import { resolveRepository } from "./access.ts";
 import type { Service } from "./service.ts";
 
 const TENANT = /^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$/;
-const MAX_ATTEMPTS = 6;
+const MAX_ATTEMPTS = 10;
 
 /** A graph, and the text that it describes. */
 export interface View extends Indexed {
@@ -70,6 +70,8 @@ export class Call {
   /** Brings the graph up to date and stores it. `force` parses every file again. */
   index(named: string | null | undefined, force: boolean): Promise<View> {
     return this.#withRepository(named, async (repository, suspects) => {
+      // The graph in memory may equal the disk while another process has stored a different one.
+      if (repository.size && !force) await repository.stored();
       const view = await this.#view(repository, { force, suspects });
       await repository.save();
       await repository.archive.store.setLastIndexed(this.tenant, view.root);
@@ -127,14 +129,18 @@ export class Call {
     if (!indexed) throw new NotIndexed(root);
     await store.keepFirstIndexed(this.tenant, root);
     const { graph, checkout, staleFiles, indexedAt } = indexed;
-    this.staleReason = staleFiles
+    // One that has changed under two attempts, such as a log, would do so under any number.
+    const busy = refresh?.suspects?.filter((path, i, all) => all.indexOf(path) < i) ?? [];
+    this.staleReason = busy.length
+      ? `${busy.join(", ")} kept changing during the call`
+      : staleFiles
       ? `${
         staleFiles === 1 ? "1 file has" : `${staleFiles} files have`
       } changed since the index of ${indexedAt}`
       : undefined;
     return {
       ...indexed,
-      sources: sourcesOf(root, graph, staleFiles > 0),
+      sources: sourcesOf(root, graph, (path) => staleFiles > 0 || busy.includes(path)),
       heading: [basename(root), checkout, this.staleReason && `STALE: ${this.staleReason}`].filter(
         Boolean,
       ).join(" "),

@@ -2,6 +2,7 @@
 import { join } from "node:path";
 import { Archive } from "../indexing/archive.ts";
 import type { Lookout } from "../indexing/lookout.ts";
+import { ParserPool } from "../indexing/pool.ts";
 import { Repository } from "../indexing/repository.ts";
 import type { Watcher } from "../indexing/watcher.ts";
 import { SCRATCH, type Settings } from "../settings.ts";
@@ -19,6 +20,7 @@ export class Service {
   /** The least recently used comes first. */
   #repositories = new Map<string, Repository>();
   #closing = new Set<Promise<unknown>>();
+  #pool = new ParserPool();
   #watcher: Watcher | undefined;
 
   constructor(readonly settings: Settings, readonly role: Role) {}
@@ -46,6 +48,7 @@ export class Service {
     const repository = this.#repositories.get(key) ??
       new Repository(
         new Archive(store, tenant, root),
+        this.#pool,
         watches ? () => this.#lookout(root, store) : undefined,
       );
     this.#repositories.delete(key);
@@ -75,6 +78,7 @@ export class Service {
     this.#store = undefined;
     this.#repositories.clear();
     await Promise.all([...this.#closing, ...repositories.map((one) => one.close(abandon))]);
+    this.#pool.rest();
     (await store?.catch(() => undefined))?.close();
   }
 

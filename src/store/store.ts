@@ -30,7 +30,9 @@ export class Store {
     try {
       Deno.mkdirSync(directory, { recursive: true });
       const ignoreFile = join(directory, ".gitignore");
-      const entries = [...Deno.readDirSync(directory)];
+      const entries = [...Deno.readDirSync(directory)].filter(({ name }) =>
+        !name.startsWith(DATABASE)
+      );
       if (entries.length === 0 || entries.length === 1 && lstat(ignoreFile)?.size === 0) {
         Deno.writeTextFileSync(ignoreFile, "*\n");
       }

@@ -84,6 +84,7 @@ export function inProcess(root, overrides = {}, role = "command") {
   return {
     ask,
     text: async (name, input) => find(name).render(await ask(name, input)),
+    read: (answer) => service.call(settings.tenant).read(root, answer),
     view: (tenant = settings.tenant) => service.call(tenant).read(root, (view) => view),
     [Symbol.asyncDispose]: () => service.close(),
   };
