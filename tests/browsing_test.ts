@@ -174,3 +174,41 @@ Deno.test("grep says what it left out, and no pattern makes it backtrack", async
   await assert.rejects(grep("a{1000}b{1000}c{1000}"), /instructions/);
   await assert.rejects(grep("a\nb"), /line break/);
 });
+
+Deno.test("accents, backslashes and quotation marks may be typed either way", async () => {
+  for (const [stored, typed] of [["NFC", "NFD"], ["NFD", "NFC"]]) {
+    const path = "mon thé/café menu.py".normalize(stored);
+    using project = folder({
+      [path]: "\uFEFFdef thé_vert():\r\n    return 'thé glacé ici'\r\n".normalize(stored),
+      "empty.py": "",
+      ".env": "A=1",
+    });
+    await using api = inProcess(project.root);
+    const ask = (name, field, text) => api.ask(name, { [field]: text.normalize(typed) });
+    for (const file of ["mon thé/café menu.py:2-", ".\\mon thé\\café menu.py:2"]) {
+      const { file: found, start_line } = await ask("read", "file", file);
+      assert.deepEqual([found, start_line], [path, 2]);
+    }
+    assert.equal((await ask("files", "path", "mon thé")).total, 1);
+    assert.deepEqual((await ask("map", "path", "mon thé")).files, [path]);
+    assert.equal((await ask("grep", "pattern", "é glacé i")).matches.total, 1);
+    const shapes = {
+      definition: ["thé_vert", "where’s thé_vert", "café menu.py", "mon thé\\café menu.py:2"],
+      occurrences: ['"thé glacé"', "‘thé glacé’"],
+      callers: ["who calls thé_vert", "callers of “thé_vert”"],
+      map: ["mon thé/"],
+    };
+    for (const [shape, queries] of Object.entries(shapes)) {
+      for (const query of queries) {
+        const answer = await ask("explore", "query", query);
+        assert.deepEqual([answer.shape, answer.files[0]], [shape, path], query);
+      }
+    }
+    const explore = (query) => api.ask("explore", { query });
+    assert.equal((await explore(project.root)).shape, "map");
+    assert.match((await explore("empty.py")).text, /empty.py is empty/);
+    assert.match((await explore("./.env:1")).text, /\n.env is not indexed: likely secret/);
+    await assert.rejects(ask("read", "file", "..\\..\\x"), /outside the repository|no part of/);
+    await assert.rejects(ask("grep", "pattern", "\r\n"));
+  }
+});

@@ -75,6 +75,7 @@ export function fileDraft(context: Context, file: number, { from, to }: Place): 
       focusLine: from,
     },
   ];
+  if (!sources(file).source) return { lead: [`${path} is empty.`], files: [file] };
   if (from === undefined) {
     const members = graph.symbolsIn(file).slice(1).filter((symbol) =>
       categoryOf(graph.kindOf(graph.tables.symbols.parent[symbol])) === "type" &&

@@ -6,8 +6,8 @@ import { explain, type Hit, rank, type Ranking } from "../retrieval/rank.ts";
 import { type Context, fit, type Span } from "./answer.ts";
 import type { Hop } from "./flow.ts";
 import { mapOf } from "./map.ts";
-import { splitPlace } from "./places.ts";
-import { type Question, readQuestion } from "./question.ts";
+import { filesNamed, folderNamed, splitPlace } from "./places.ts";
+import { isOneLine, type Question, readQuestion } from "./question.ts";
 import { isProject, type Shape, type Shaped, Shaper } from "./shapes.ts";
 import type { Step } from "./steps.ts";
 
@@ -40,12 +40,7 @@ export async function explore(
   { maxTokens, debug }: { maxTokens: number; debug: boolean },
 ): Promise<Exploration> {
   const { graph, sources } = context;
-  const local = query.replaceAll(`${context.root}${sep}`, "").trim();
-  // A file's path may hold spaces.
-  const isFile = graph.fileNumber(splitPlace(local).path) !== undefined;
-  const question: Question = isFile
-    ? { kind: "names", names: [local], isSure: true }
-    : readQuestion(local);
+  const question = questionOf(context, query);
   const subject = subjectOf(context, question) || query;
   const ranking = rank(graph, sources, subject);
   const draft = await new Shaper(context, ranking, maxTokens).shape(question) ??
@@ -84,6 +79,21 @@ export async function explore(
       },
     },
   };
+}
+
+/** What the wording asks, but for what only the repository can tell. */
+function questionOf(context: Context, query: string): Question {
+  const { graph, root } = context;
+  const local = query.trim() === root ? "" : query.replaceAll(`${root}${sep}`, "").trim();
+  if (!local) return { kind: "overview", place: "" };
+  if (!isOneLine(local)) return readQuestion(local);
+  // A path may hold spaces and commas.
+  const { path } = splitPlace(local);
+  const isPath = /[/\\]$/.test(local)
+    ? folderNamed(context, local) !== undefined
+    : graph.fileNumber(path) !== undefined || /[ ,]/.test(path) && filesNamed(context, path).length;
+  if (isPath) return { kind: "names", names: [local], isSure: true };
+  return readQuestion(local);
 }
 
 function describe({ graph }: Context, { symbol, step }: Hop): PathEntry {

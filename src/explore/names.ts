@@ -5,21 +5,21 @@ import { withoutSuffix } from "../graph/ids.ts";
 import type { Snapshot } from "../graph/snapshot.ts";
 import type { View } from "../operations/service.ts";
 import { isAside, lengthOf } from "../retrieval/symbols.ts";
-import { candidateFiles, phrasePattern } from "./patterns.ts";
+import { candidateFiles, phrasePattern, spellingsOf } from "./patterns.ts";
 
 const MAX_FILES_READ = 30;
 
 /** The definitions of `name`, `Type.name`, `package::name` or an id, the likeliest first. */
 export function definitionsOf(view: View, typed: string): number[] {
   const { graph } = view;
-  const qualifiers = partsOf(typed);
+  const qualifiers = partsOf(typed.normalize());
   const name = qualifiers.pop()!;
   const all =
-    [name, name.replace(/[?!]$/, "")].map((one) =>
+    [name, name.replace(/[?!]$/, "")].flatMap(spellingsOf).map((one) =>
       graph.named(one).filter((symbol) => graph.kindOf(symbol) !== "module")
     ).find(({ length }) => length) ?? [];
   if (qualifiers.length === 0) return inOrder(graph, all);
-  const ownersOf = (symbol: number) => partsOf(graph.idOf(symbol)).slice(0, -1);
+  const ownersOf = (symbol: number) => partsOf(graph.idOf(symbol).normalize()).slice(0, -1);
   const found = [
     (symbol: number) => typed.includes("~") && graph.idOf(symbol) === typed,
     (symbol: number) => `.${ownersOf(symbol).join(".")}`.endsWith(`.${qualifiers.join(".")}`),

@@ -22,12 +22,21 @@ export interface Pattern {
   maxLineChars: number;
 }
 
+/** The text as it is typed, then with its accents composed and decomposed, as files may hold it. */
+export function spellingsOf(text: string): string[] {
+  return [...new Set([text, text.normalize("NFC"), text.normalize("NFD")])];
+}
+
+function anySpellingOf(text: string): string {
+  return `(?:${spellingsOf(text).map(RegExp.escape).join("|")})`;
+}
+
 export function literalPattern(text: string, ignoreCase: boolean): Pattern {
   // The first and the last word may be the end and the start of longer ones.
   const inner = [...text.matchAll(WORD_PART)]
     .filter(({ index, 0: run }) => index > 0 && index + run.length < text.length);
   const words = ignoreCase ? [] : inner.flatMap(([run]) => wordsOf(run));
-  return plainPattern(new RegExp(RegExp.escape(text), ignoreCase ? "iu" : ""), words);
+  return plainPattern(new RegExp(anySpellingOf(text), ignoreCase ? "iu" : ""), words);
 }
 
 /** The text, but not as a part of longer words. */
@@ -35,12 +44,13 @@ export function phrasePattern(text: string): Pattern {
   const [before, after] = [`^${WORD_CHARACTER}`, `${WORD_CHARACTER}$`].map((edge) =>
     new RegExp(edge, "u").test(text)
   );
-  const source = `${before ? `(?<!${WORD_CHARACTER})` : ""}${RegExp.escape(text)}${
+  const source = `${before ? `(?<!${WORD_CHARACTER})` : ""}${anySpellingOf(text)}${
     after ? `(?!${WORD_CHARACTER})` : ""
   }`;
+  const spellings = spellingsOf(text);
   return {
     ...plainPattern(new RegExp(source, "u"), wordsOf(text)),
-    mayBeIn: (all) => all.includes(text),
+    mayBeIn: (all) => spellings.some((one) => all.includes(one)),
   };
 }
 

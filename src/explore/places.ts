@@ -1,14 +1,16 @@
 /** Turns the paths that people type into paths of the repository. */
 import { relative, resolve, sep } from "node:path";
 import { ServiceError } from "../errors.ts";
+import type { Snapshot } from "../graph/snapshot.ts";
 import { isInside } from "../operations/access.ts";
 import type { View } from "../operations/service.ts";
 import { isWithin, nameOf } from "../paths.ts";
 import { realPath } from "../settings.ts";
 import { isAside } from "../retrieval/symbols.ts";
+import { spellingsOf } from "./patterns.ts";
 
 const MAX_SUGGESTED = 5;
-const LINES = /(?::|#L)(\d{1,9})(?:-L?(\d{1,9})|:\d{1,9})?$/;
+const LINES = /(?::|#L)(\d{1,9})(?:-L?(\d{1,9})|-|:\d{1,9})?$/;
 
 export interface Place {
   path: string;
@@ -26,8 +28,8 @@ export function splitPlace(text: string): Place {
 
 /** A file or folder of the repository, with links resolved. Throws if it is neither. */
 export function requirePath({ root, manifest }: View, typed: string): string {
-  const named = resolve(root, typed);
-  const real = realPath(named) ?? named;
+  const named = [typed, ...pathsFor(typed)].map((one) => resolve(root, one));
+  const real = named.values().map(realPath).find(Boolean) ?? named[0];
   if (!isInside(real, root)) {
     throw new ServiceError("forbidden", `${typed} leads outside the repository ${root}`);
   }
@@ -46,7 +48,11 @@ export function requirePath({ root, manifest }: View, typed: string): string {
  * The files whose path ends so, or else the modules whose id does. The product's own come first.
  */
 export function filesNamed({ graph }: View, typed: string): number[] {
-  const path = localPath(typed);
+  return pathsFor(typed).values().map((path) => filesEndingIn(graph, path))
+    .find(({ length }) => length) ?? [];
+}
+
+function filesEndingIn(graph: Snapshot, path: string): number[] {
   const exact = graph.fileNumber(path);
   if (exact !== undefined) return [exact];
   if (!/[./]/.test(path)) return [];
@@ -62,15 +68,16 @@ export function filesNamed({ graph }: View, typed: string): number[] {
 
 /** The shortest folder whose path ends so. */
 export function folderNamed({ graph }: View, typed: string): string | undefined {
-  const part = `/${localPath(typed).replace(/\/$/, "")}/`;
-  return graph.paths.filter((path) => `/${path}`.includes(part))
-    .map((path) => path.slice(0, `/${path}`.indexOf(part) + part.length - 2))
-    .reduce<string | undefined>(
-      (a, b) => a === undefined || b.length < a.length ? b : a,
-      undefined,
-    );
+  return pathsFor(typed).map((path) => `/${path.replace(/\/$/, "")}/`).flatMap((part) =>
+    graph.paths.filter((path) => `/${path}`.includes(part))
+      .map((path) => path.slice(0, `/${path}`.indexOf(part) + part.length - 2))
+  ).reduce<string | undefined>(
+    (a, b) => a === undefined || b.length < a.length ? b : a,
+    undefined,
+  );
 }
 
-function localPath(typed: string): string {
-  return typed.replaceAll(sep, "/").replace(/^\.\//, "");
+/** How the repository may spell a path. One from a Windows trace has backslashes anywhere. */
+export function pathsFor(typed: string): string[] {
+  return spellingsOf(typed.replaceAll("\\", "/").replace(/^\.\//, ""));
 }

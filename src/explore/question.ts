@@ -28,7 +28,7 @@ const POLITE = /^(?:(?:please|can you|could you|tell me|i want to know|help me u
 const TASK_WORD =
   /\b(?:fix(?:es|ed)?|bug|broken|regression|wrong(?:ly)?|incorrect(?:ly)?|should|instead)\b/i;
 const ERROR_PREFIX = /^(?:[\w.:]*(?:error|exception|warning)|panic|fatal): /i;
-const QUOTED = /^(?:"(.+)"|'(.+)'|“(.+)”|`([^`]*\s[^`]*)`)$/;
+const QUOTED = /^(?:"(.+)"|'(.+)'|“(.+)”|‘(.+)’|`([^`]*\s[^`]*)`)$/;
 
 const OVERVIEW = [
   `(?:(?:give me|show me|show|explain|describe|what is|what's) )?(?:an? |the )?(?:high[- ]level )?(?:${WHOLE} )?(?:overview|architecture|structure|layout|map|tour)(?: overview)?(?: of (?:th(?:e|is) )?(?:${WHOLE}|(\\S+?)(?: ${KIND})?))?`,
@@ -43,7 +43,7 @@ const CALLERS = [
   "(\\S+) (?:callers|usages|call sites)",
 ].map(expression);
 const TEXT = [
-  "(?:where (?:is|does|do we \\w+)|what \\w+|who \\w+|find|grep(?: for)?|search(?: for)?) (?:the )?(?:(?:error|message|string|text|key|config|setting|option) )*([\"'“`].+[\"'”`])(?: (?:\\w+ed|thrown|set|read|shown|comes? from))?",
+  "(?:where (?:is|does|do we \\w+)|what \\w+|who \\w+|find|grep(?: for)?|search(?: for)?) (?:the )?(?:(?:error|message|string|text|key|config|setting|option) )*([\"'“‘`].+[\"'”’`])(?: (?:\\w+ed|thrown|set|read|shown|comes? from))?",
 ].map(expression);
 const DEFINITION = [
   "where(?: is| are|'s) (.+?)(?: (?:defined|declared|implemented|located))?",
@@ -71,12 +71,12 @@ const ENDS = [
 
 export function readQuestion(query: string): Question {
   const line = query.trim();
-  if (line.length > MAX_QUESTION_CHARS || /[\n\r]/.test(line)) return { kind: "open" };
+  if (!isOneLine(line)) return { kind: "open" };
   const asked = line.replace(POLITE, "").replace(/(?<=\s\S.*)[?.]$/, "").trim();
   const text = quoted(asked) ?? quoted(capture(TEXT, asked) ?? "");
   if (text) return { kind: "text", text };
 
-  const wording = asked.replace(/\s+/g, " ");
+  const wording = asked.replace(/\s+/g, " ").replaceAll("’", "'");
   const place = capture(OVERVIEW, wording);
   if (place !== undefined && !/^(map|layout|structure|tour)$/i.test(wording)) {
     return { kind: "overview", place: bare(place) };
@@ -97,6 +97,11 @@ export function readQuestion(query: string): Question {
     kind: "open",
     message: message.split(" ").length >= MIN_MESSAGE_WORDS ? message : undefined,
   };
+}
+
+/** Whether a query is short enough to have a shape. */
+export function isOneLine(query: string): boolean {
+  return query.length <= MAX_QUESTION_CHARS && !/[\n\r]/.test(query);
 }
 
 /** Whether a word is written as only code is: `snake_case`, `camelCase`, `a.b`, `a::b`, a path. */
@@ -126,7 +131,7 @@ function namesIn(text: string): string[] {
 }
 
 function bare(word: string): string {
-  return word.replace(/^[`"'(]+|[`"']+$/g, "").replace(/(?<=.)\([^()]*\)$|(?<=^[^(]+)\)$/, "");
+  return word.replace(/^[`"'“‘(]+|[`"'”’]+$/g, "").replace(/(?<=.)\([^()]*\)$|(?<=^[^(]+)\)$/, "");
 }
 
 function quoted(text: string): string | undefined {

@@ -11,7 +11,7 @@ import type { Context, Draft } from "./answer.ts";
 import { definitionDraft, fileDraft } from "./definitions.ts";
 import { flowDraft, type Hop, pathDraft } from "./flow.ts";
 import { definitionsOf, partsOf } from "./names.ts";
-import { filesNamed, folderNamed, splitPlace } from "./places.ts";
+import { filesNamed, folderNamed, pathsFor, splitPlace } from "./places.ts";
 import { looksLikeCode, mentionsIn, type Question } from "./question.ts";
 import { callersDraft, isMessage, occurrencesDraft } from "./uses.ts";
 
@@ -77,7 +77,7 @@ export class Shaper {
     if (found.length) return { shape: "definition", ...definitionDraft(context, found) };
     const [file, ...others] = filesNamed(context, place.path);
     if (file === undefined) {
-      return (name.includes("/") ? this.#map(name) : undefined) ?? await this.#undefined(name);
+      return (/[/\\]/.test(name) ? this.#map(name) : undefined) ?? await this.#undefined(name);
     }
     const paths = others.map((other) => graph.paths[other]);
     return {
@@ -91,8 +91,9 @@ export class Shaper {
   /** A plain word is left to the ranker. An identifier is never matched by its parts. */
   async #undefined(name: string): Promise<Shaped | undefined> {
     const { context } = this;
-    const skipped = context.manifest.find(({ path }) => path === name)?.skipped;
-    if (skipped) return { shape: "none", lead: [`${name} is not indexed: ${skipped}.`] };
+    const paths = pathsFor(splitPlace(name).path);
+    const { path, skipped } = context.manifest.find(({ path }) => paths.includes(path)) ?? {};
+    if (skipped) return { shape: "none", lead: [`${path} is not indexed: ${skipped}.`] };
     if (!looksLikeCode(name) && !/\p{L}-\p{L}/u.test(name)) {
       const spellings = [name.toLowerCase(), name[0].toUpperCase() + name.slice(1)];
       const found = spellings.flatMap((one) => definitionsOf(context, one));

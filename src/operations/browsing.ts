@@ -57,7 +57,10 @@ const grep = operation({
   ...everywhere("grep", "pattern"),
   input: onRepository({
     pattern: z.string().min(1).max(MAX_PATTERN_CHARS)
-      .regex(/^[^\n]+\n?$/, "A pattern matches within one line, so it cannot hold a line break")
+      .regex(
+        /^(?!\r\n)[^\n]+\n?$/,
+        "A pattern matches within one line, so it cannot hold a line break",
+      )
       .describe("The text to find"),
     regex: z.boolean().default(false).describe("The pattern is a regular expression (RE2)"),
     ignore_case: z.boolean().default(false).describe("Match upper and lower case alike"),
