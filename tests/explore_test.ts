@@ -21,6 +21,9 @@ const SHAPES = {
     "relay/router.py:14",
     "parcel.py",
     "relay.sinks",
+    "relay/sinks",
+    "what is in sinks.py",
+    "Sink.deliver(self, parcel)",
   ],
   flow: [
     "how does Router.forward work",
@@ -85,6 +88,18 @@ Deno.test("explore takes the shape of the question", async (t) => {
     assert.deepEqual((await ask(`${project.root}/relay/router.py:14:9`)).spans, [
       { file: "relay/router.py", start_line: 12, end_line: 15 },
     ]);
+    for (
+      const query of [
+        "/env/site-packages/relay/router.py:14",
+        "C:\\env\\relay\\router.py:14:9",
+        "https://example.org/blob/main/relay/router.py#L14",
+        "router.py(14,9)",
+        "relay/router.py:14:",
+      ]
+    ) {
+      assert.deepEqual((await ask(query)).spans, (await ask("router.py:14")).spans, query);
+    }
+    assert.equal((await ask("/env/celery/router.py:14")).shape, "none");
     assert.match((await ask("router.py:99")).text, /relay\/router.py has 15 lines/);
   });
   await t.step("a flow runs from its entry through overrides and callbacks", async () => {
@@ -149,6 +164,50 @@ Deno.test("explore takes the shape of the question", async (t) => {
   });
 });
 
+Deno.test("explore answers what was asked, and says where it cannot", async (t) => {
+  using project = folder({
+    ...RELAY,
+    "relay/ssd.py": "from relay.sinks import DiskSink\n\n\nclass Ssd(DiskSink):\n    limit = 404\n",
+    "web/reply.js":
+      "class Reply {\n  send() {}\n}\nfunction connection() {}\nfunction parcel() {}\n",
+    "tests/reply.test.js": "const reply = {\n  send() {},\n};\n",
+    "job.rb": "class Job\n  def done = 1\n  def done? = true\nend\n",
+    "Mill.java": `class Mill {
+  Mill() {}
+  void grind() { sift(); }
+  void grind(int turns) {}
+  void sift() {}
+}`,
+    "NOTES.md": "Authentication is planned. See README.md.\n",
+  });
+  await using api = inProcess(project.root);
+  const ANSWERS = {
+    "who uses relay/sinks.py": /imports: 3\nrelay\/router.py\n {2}1 from relay.sinks/,
+    "who imports Router": /imports: 2\nrelay\/server.py/,
+    "who uses README.md": /1 line in 1 file\nNOTES.md/,
+    "subclasses of Sink": /by: 1\n.*\n {2}DiskSink\n[^]*through those: 1\n.*\n {2}Ssd/,
+    "what overrides Sink.deliver": /by: 1\n.*\n {2}DiskSink.deliver/,
+    "what extends Parcel": /by: 0$/,
+    "what implements limit": /5 {5}limit = 404/,
+    "which tests cover Router": /\ntests\/test_router.py {2}test_forward 4$/,
+    "which tests cover Mill": /No test reaches Mill/,
+    "where is reply.send": /^[^\n]*\n\nweb\/reply.js:2 Reply.send/,
+    "where is done?": /Job.done\?\n/,
+    "how does done? work": /:\nJob.done\? /,
+    "where is done": /Job.done\n/,
+    "Mill.grind": /Mill.grind~2 {2}void grind\(int turns\)/,
+    "how does Mill work": /→ Mill.sift/,
+    "how does a connection reach the parcel": /^[^\n]*\ncall path/,
+    "how does authentication work": /there is no call path/,
+    "where is class Authentication": /No definition is named Authentication/,
+    "who calls Routr": /Near names: .*Router/,
+    "404": /"404" is on 1 line/,
+  };
+  for (const [query, answer] of Object.entries(ANSWERS)) {
+    await t.step(query, async () => assert.match(await api.text("explore", { query }), answer));
+  }
+});
+
 Deno.test("a path is found in every language", async () => {
   using project = folder(SHOP_FILES);
   await using api = inProcess(project.root);
@@ -158,6 +217,31 @@ Deno.test("a path is found in every language", async () => {
       [caller, undefined],
       [callee, call.line],
     ]);
+  }
+});
+
+Deno.test("a stack trace leads to its frame's line in every language", async () => {
+  using project = folder(SHOP_FILES);
+  await using api = inProcess(project.root);
+  const frames = {
+    python: (at, line) =>
+      `Traceback (most recent call last):\n  File "${at}", line ${line}, in settle`,
+    typescript: (at, line) => `    at Settle (${at}:${line}:7)`,
+    javascript: (at, line) => `    at Object.settle (${at}:${line}:18)`,
+    go: (at, line) => `goroutine 1 [running]:\nshop.Settle(0x0)\n\t${at}:${line} +0x1d`,
+    rust: (at, line) => `   3: shop::settle\n             at ${at}:${line}:7`,
+    java: (_, line) => `\tat Till.settle(Till.java:${line})`,
+    c: (at, line) => `#1  0x0000555555555131 in settle () at ${at}:${line}`,
+    cpp: (at, line) => `    #1 0x4f5a2b in pay(Prices&) ${at}:${line}:12`,
+    csharp: (at, line) => `   at Till.Settle(Prices p) in ${at}:line ${line}`,
+    ruby: (at, line) => `${at}:${line}:in 'Object#settle'`,
+  };
+  for (const { language, call: { file, line } } of SHOP) {
+    const trace = frames[language](`/srv/build/${file}`, line);
+    for (const query of [trace, `It crashes\r\n\r\n${trace}\r\n`]) {
+      const [first] = (await api.ask("explore", { query })).spans;
+      assert.ok(first?.file === file && first.start_line <= line && line <= first.end_line, query);
+    }
   }
 });
 

@@ -46,6 +46,8 @@ export function definitionDraft(context: Context, found: readonly number[]): Dra
   const isDocShown = docLine < startLine ? passage.startLine === docLine : last > line;
   const summary = isDocShown ? "" : summaryOf(graph, symbol);
   const namesakes = found.slice(1).filter((other) => !isInside(graph, other, whole));
+  const isOverload = (other: number) =>
+    graph.tables.symbols.file[other] === file && titleOf(graph, other) === titleOf(graph, symbol);
   return {
     passages: [passage],
     trail: [
@@ -54,7 +56,9 @@ export function definitionDraft(context: Context, found: readonly number[]): Dra
       ...outlineOf(context, unseen),
       usersOf(graph, symbol),
       ...namesakes.length ? [`${namesakes.length} more of that name:`] : [],
-      ...namesakes.slice(0, MAX_NAMESAKES).map((other) => `  ${whereIs(graph, other)}`),
+      ...namesakes.slice(0, MAX_NAMESAKES).map((other) =>
+        `  ${whereIs(graph, other)}${isOverload(other) ? `  ${signatureOf(context, other)}` : ""}`
+      ),
       namesakes.length > MAX_NAMESAKES ? "  search lists the rest" : "",
     ].filter(Boolean),
     files: found.map((one) => graph.tables.symbols.file[one]),
@@ -113,6 +117,14 @@ export function membersOf(graph: Snapshot, type: number): number[] {
   const prefix = `${titleOf(graph, type)}.`;
   return graph.symbolsIn(graph.tables.symbols.file[type]).filter((symbol) =>
     titleOf(graph, symbol) === prefix + graph.nameOf(symbol)
+  );
+}
+
+/** Of a type, without its constructors. Anything else has none. */
+export function methodsOf(graph: Snapshot, type: number): number[] {
+  if (categoryOf(graph.kindOf(type)) !== "type") return [];
+  return membersOf(graph, type).filter((member) =>
+    isFunction(graph, member) && graph.kindOf(member) !== "constructor"
   );
 }
 

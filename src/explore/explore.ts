@@ -1,14 +1,13 @@
 /** The answer to a free question, in the shape and size that the question calls for. */
 import { sep } from "node:path";
-import { nearIds, withNearNames } from "../graph/lookup.ts";
 import { placeOf } from "../retrieval/pack.ts";
-import { explain, type Hit, rank, type Ranking } from "../retrieval/rank.ts";
+import { explain, type Hit, rank } from "../retrieval/rank.ts";
 import { type Context, fit, type Span } from "./answer.ts";
 import type { Hop } from "./flow.ts";
 import { mapOf } from "./map.ts";
 import { filesNamed, folderNamed, splitPlace } from "./places.ts";
 import { isOneLine, type Question, readQuestion } from "./question.ts";
-import { isProject, type Shape, type Shaped, Shaper } from "./shapes.ts";
+import { isProject, type Shape, Shaper } from "./shapes.ts";
 import type { Step } from "./steps.ts";
 
 const MAX_FILES = 20;
@@ -43,8 +42,8 @@ export async function explore(
   const question = questionOf(context, query);
   const subject = subjectOf(context, question) || query;
   const ranking = rank(graph, sources, subject);
-  const draft = await new Shaper(context, ranking, maxTokens).shape(question) ??
-    rankedDraft(context, ranking, query);
+  const shaper = new Shaper(context, ranking, maxTokens);
+  const draft = await shaper.shape(question) ?? await shaper.unshaped(question, subject);
   const { shape, lead = [], passages = [], hops, mapped } = draft;
 
   const map = mapped === undefined
@@ -87,13 +86,16 @@ function questionOf(context: Context, query: string): Question {
   const local = query.trim() === root ? "" : query.replaceAll(`${root}${sep}`, "").trim();
   if (!local) return { kind: "overview", place: "" };
   if (!isOneLine(local)) return readQuestion(local);
-  // A path may hold spaces and commas.
-  const { path } = splitPlace(local);
+  // A path may hold spaces, and its line may stand in brackets.
+  const { path, from } = splitPlace(local);
   const isPath = /[/\\]$/.test(local)
     ? folderNamed(context, local) !== undefined
-    : graph.fileNumber(path) !== undefined || /[ ,]/.test(path) && filesNamed(context, path).length;
+    : graph.fileNumber(path) !== undefined ||
+      (from || /[ ,]/.test(path)) && filesNamed(context, path).length;
   if (isPath) return { kind: "names", names: [local], isSure: true };
-  return readQuestion(local);
+  // A Ruby name may end in the mark that a question does.
+  const last = /\S\s.*?([\p{L}\p{N}_]+\?)$/u.exec(local)?.[1];
+  return readQuestion(last && graph.named(last).length ? `${local}?` : local);
 }
 
 function describe({ graph }: Context, { symbol, step }: Hop): PathEntry {
@@ -113,16 +115,11 @@ function subjectOf(context: Context, question: Question): string | undefined {
     case "names":
       return question.names.join(" ");
     case "callers":
-      return question.name;
+      return question.users === "tests" ? `tests for ${question.name}` : question.name;
     case "text":
       return question.text;
     case "flow":
       // The project's own name matches everywhere.
       return question.subject.split(" ").filter((word) => !isProject(context, word)).join(" ");
   }
-}
-
-function rankedDraft({ graph }: Context, { relevant }: Ranking, query: string): Shaped {
-  if (relevant.length) return { shape: "ranked", passages: relevant };
-  return { shape: "none", lead: [withNearNames("Nothing matches.", nearIds(graph, query))] };
 }

@@ -4,6 +4,7 @@ import type { Passage } from "../retrieval/pack.ts";
 
 import type { Context, Draft } from "./answer.ts";
 import { definitionDraft, membersOf } from "./definitions.ts";
+import { withoutConstructors } from "./names.ts";
 import { MAX_SEARCHED, pathsBetween } from "./paths.ts";
 import { type Step, Steps } from "./steps.ts";
 import { isAside, lengthOf, passageOf, shorten, titleOf } from "../retrieval/symbols.ts";
@@ -49,7 +50,7 @@ export function flowDraft(
   maxTokens: number,
 ): FlowDraft | undefined {
   const { graph } = context;
-  const { named } = topic;
+  const named = topic.named.map((found) => withoutConstructors(graph, found));
   const steps = stepsFor(graph, named);
   const seeds = named.map((found) =>
     found.filter((symbol) => steps.runs(symbol)).slice(0, MAX_NAMESAKES)

@@ -20,13 +20,24 @@ export function definitionsOf(view: View, typed: string): number[] {
     ).find(({ length }) => length) ?? [];
   if (qualifiers.length === 0) return inOrder(graph, all);
   const ownersOf = (symbol: number) => partsOf(graph.idOf(symbol).normalize()).slice(0, -1);
+  const ending = `.${qualifiers.join(".")}`;
+  const ownerPath = (symbol: number) => `.${ownersOf(symbol).join(".")}`;
   const found = [
     (symbol: number) => typed.includes("~") && graph.idOf(symbol) === typed,
-    (symbol: number) => `.${ownersOf(symbol).join(".")}`.endsWith(`.${qualifiers.join(".")}`),
+    (symbol: number) => ownerPath(symbol).endsWith(ending),
     isInheritedBy(graph, qualifiers.at(-1)!),
     // A package often offers what its inner modules define.
     (symbol: number) => isSubsequence(qualifiers, ownersOf(symbol)),
   ].values().map((keep) => all.filter(keep)).find(({ length }) => length);
+  // A variable is often named after its type, so `reply.send` is Reply's before it is a test's stub.
+  if (found?.every((symbol) => isAside(graph, symbol))) {
+    found.push(
+      ...all.filter((symbol) =>
+        !isAside(graph, symbol) && ownerPath(symbol).toLowerCase().endsWith(ending.toLowerCase()) &&
+        /^\p{Ll}/u.test(qualifiers.at(-1)!)
+      ),
+    );
+  }
   return inOrder(graph, found ?? (all.length ? targetsOf(view, typed, name) : []));
 }
 
@@ -43,6 +54,12 @@ function targetsOf({ graph, sources }: View, typed: string, name: string): numbe
       pattern.indexIn(sources(edge.file).text(edge.line)) >= 0
     );
   return [...new Set(uses.map(({ to }) => to))];
+}
+
+/** Where a name stands for a type, its constructors are not what is meant. */
+export function withoutConstructors(graph: Snapshot, found: readonly number[]): number[] {
+  const isType = categoryOf(graph.kindOf(found[0])) === "type";
+  return found.filter((symbol) => !isType || graph.kindOf(symbol) !== "constructor");
 }
 
 export function partsOf(name: string): string[] {

@@ -4,13 +4,13 @@ import { ServiceError } from "../errors.ts";
 import type { Snapshot } from "../graph/snapshot.ts";
 import { isInside } from "../operations/access.ts";
 import type { View } from "../operations/service.ts";
-import { isWithin, nameOf } from "../paths.ts";
+import { isWithin, nameOf, withoutExtension } from "../paths.ts";
 import { realPath } from "../settings.ts";
 import { isAside } from "../retrieval/symbols.ts";
 import { spellingsOf } from "./patterns.ts";
 
 const MAX_SUGGESTED = 5;
-const LINES = /(?::|#L)(\d{1,9})(?:-L?(\d{1,9})|-|:\d{1,9})?$/;
+const LINES = /(?::|#L)(\d{1,9})(?:-L?(\d{1,9})|-|:\d{1,9})?:?$|\((\d{1,9})(?:,\d{1,9})?\):?$/;
 
 export interface Place {
   path: string;
@@ -18,11 +18,11 @@ export interface Place {
   to?: number;
 }
 
-/** Splits `a.py:3-9`, `a.py#L3-L9`, and `a.py:3:14` with its column. */
+/** Splits `a.py:3-9`, `a.py#L3-L9`, and `a.py:3:14` or `a.cs(3,14)` with its column. */
 export function splitPlace(text: string): Place {
   const found = LINES.exec(text);
   if (!found) return { path: text };
-  const [, from, to] = found;
+  const [from, to] = [found[1] ?? found[3], found[2]];
   return { path: text.slice(0, found.index), from: +from, to: to ? +to : undefined };
 }
 
@@ -58,7 +58,14 @@ function filesEndingIn(graph: Snapshot, path: string): number[] {
   if (!/[./]/.test(path)) return [];
   const { files: { firstSymbol }, symbols } = graph.tables;
   const ending = `/${path}`;
-  const files = [...graph.paths.keys()].filter((file) => graph.paths[file].endsWith(ending));
+  const ends = (own: string) => `/${own}`.endsWith(ending);
+  const whole = [...graph.paths.keys()].filter((file) => ends(graph.paths[file]));
+  // An import gives a path without its extension.
+  const files = whole.length || !path.includes("/")
+    ? whole
+    : [...graph.paths.keys()].filter((file) =>
+      graph.isSource(file) && ends(withoutExtension(graph.paths[file]))
+    );
   const modules = graph.named(path.split(".").at(-1)!).filter((symbol) =>
     graph.kindOf(symbol) === "module" && `.${graph.idOf(symbol)}`.endsWith(`.${path}`)
   );

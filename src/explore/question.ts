@@ -8,10 +8,13 @@ const MAX_QUESTION_CHARS = 300;
 const MAX_NAMES = 12;
 const MIN_MESSAGE_WORDS = 3;
 
+/** Which of a name's users are asked for. */
+export type Users = "all" | "importers" | "subtypes" | "tests";
+
 export type Question =
   /** `isSure`: the wording asks for definitions, so a plain word is a name too. */
   | { kind: "names"; names: string[]; isSure: boolean }
-  | { kind: "callers"; name: string }
+  | { kind: "callers"; name: string; users: Users }
   | { kind: "text"; text: string }
   /** `ends` holds the words on either side of "reach" or the like. */
   | { kind: "flow"; subject: string; ends?: [string, string] }
@@ -28,6 +31,10 @@ const POLITE = /^(?:(?:please|can you|could you|tell me|i want to know|help me u
 const TASK_WORD =
   /\b(?:fix(?:es|ed)?|bug|broken|regression|wrong(?:ly)?|incorrect(?:ly)?|should|instead)\b/i;
 const ERROR_PREFIX = /^(?:[\w.:]*(?:error|exception|warning)|panic|fatal): /i;
+/** Such as "a request". It describes something, even where a definition has that name. */
+const NOUN = /^(?:an?|the) \p{Ll}+$/u;
+/** Those of `parse(String html, int at)`. */
+const PARAMETERS = /(?<=[\p{L}\p{N}_])\([^()]*\)/gu;
 const QUOTED = /^(?:"(.+)"|'(.+)'|“(.+)”|‘(.+)’|`([^`]*\s[^`]*)`)$/;
 
 const OVERVIEW = [
@@ -42,6 +49,24 @@ const CALLERS = [
   "where (?:is|are) (.+?) (?:called|used|invoked|referenced)(?: from)?",
   "(\\S+) (?:callers|usages|call sites)",
 ].map(expression);
+const USERS: [Users, RegExp[]][] = [
+  ["all", CALLERS],
+  ["importers", ["(?:who|what|which \\w+) (?:imports?|requires?|includes?) (.+)"].map(expression)],
+  [
+    "subtypes",
+    [
+      "(?:who|what|(?:which|what) (?:classes|class|types?|structs?)) (?:implements?|extends?|overrides?|subclass(?:es)?|(?:inherits?|derives?) from) (.+)",
+      "(?:(?:find|list|show|show me|what are) )?(?:all )?(?:the )?(?:subclasses|subtypes|implementations|implement[eo]rs|overrides) of (.+)",
+    ].map(expression),
+  ],
+  [
+    "tests",
+    [
+      "(?:which|what) (?:tests?|specs?) (?:covers?|exercises?|reach(?:es)?|tests?) (.+)",
+      "where (?:is|are) (.+) tested",
+    ].map(expression),
+  ],
+];
 const TEXT = [
   "(?:where (?:is|does|do we \\w+)|what \\w+|who \\w+|find|grep(?: for)?|search(?: for)?) (?:the )?(?:(?:error|message|string|text|key|config|setting|option) )*([\"'“‘`].+[\"'”’`])(?: (?:\\w+ed|thrown|set|read|shown|comes? from))?",
 ].map(expression);
@@ -49,6 +74,7 @@ const DEFINITION = [
   "where(?: is| are|'s) (.+?)(?: (?:defined|declared|implemented|located))?",
   "(?:(?:find|show|show me|get|go to|what is) )?(?:the )?(?:definitions?|declaration|implementation|source|signature|body) (?:of|for) (.+)",
   "(?:which|what) file (?:defines|declares|has|contains|implements) (.+)",
+  "(?:what is|what's|(?:list )?(?:the )?symbols) in (.+)",
   "(?:find|locate|show me|show|look up|what is|what's|what are) (.+?)(?: definition)?",
   "(\\S+) (?:definition|implementation|source)",
 ].map(expression);
@@ -81,12 +107,14 @@ export function readQuestion(query: string): Question {
   if (place !== undefined && !/^(map|layout|structure|tour)$/i.test(wording)) {
     return { kind: "overview", place: bare(place) };
   }
-  const [callee, ...others] = namesIn(capture(CALLERS, wording) ?? "");
-  if (callee && others.length === 0) return { kind: "callers", name: callee };
+  for (const [users, expressions] of USERS) {
+    const [name, ...others] = namesIn(capture(expressions, wording) ?? "");
+    if (name && others.length === 0) return { kind: "callers", name, users };
+  }
   const subject = capture(FLOW, wording);
   if (subject && !TASK_WORD.test(wording)) {
     const [, from, to] = ENDS.map((one) => one.exec(subject)).find(Boolean) ?? [];
-    const [[start], [end]] = [from, to].map((side = "") => namesIn(side));
+    const [[start], [end]] = [from, to].map((side = "") => NOUN.test(side) ? [] : namesIn(side));
     return { kind: "flow", subject, ends: start && end ? [start, end] : undefined };
   }
   const wanted = capture(DEFINITION, wording);
@@ -114,14 +142,14 @@ export function looksLikeCode(word: string): boolean {
 /** The words of a sentence, and whether each is marked or written as code. */
 export function mentionsIn(text: string): { name: string; isCode: boolean }[] {
   return text.split(/[\s,;]+/).map((word) => {
-    const name = bare(word.replace(/['’]s$|[.?:]$/, ""));
+    const name = bare(word.replace(/['’]s$|[.:]$/, ""));
     return { name, isCode: looksLikeCode(name) || /^`|\(\)/.test(word) };
   }).filter(({ name }) => name);
 }
 
 /** The names in `the Cart class` or `a_b, c and d`; none if it holds anything else. */
 function namesIn(text: string): string[] {
-  const items = text.split(/ ?, ?(?:and )?| and /).map((item) =>
+  const items = text.replace(PARAMETERS, "()").split(/ ?, ?(?:and )?| and /).map((item) =>
     item.replace(/^(?:the|an?) /i, "")
       .replace(new RegExp(`^${KIND} (?=\\S+$)|(?<=^\\S+) ${KIND}$`, "i"), "").split(" ").map(bare)
   );

@@ -1,19 +1,21 @@
 /** Decides what a question gets, from its wording and from what the repository holds. */
 import { basename } from "node:path";
+import { categoryOf } from "../extraction/facts.ts";
 import { nearIds, withNearNames } from "../graph/lookup.ts";
 import { renderUnsearched, unsearchedFor } from "../operations/occurrences.ts";
-import { isWithin } from "../paths.ts";
+import { isWithin, nameOf } from "../paths.ts";
 import { centralFiles } from "../retrieval/centrality.ts";
+import { placesIn } from "../retrieval/places.ts";
 import type { Ranking } from "../retrieval/rank.ts";
 import { isAside, listed } from "../retrieval/symbols.ts";
 import { wordsOf } from "../retrieval/terms.ts";
 import type { Context, Draft } from "./answer.ts";
-import { definitionDraft, fileDraft } from "./definitions.ts";
+import { definitionDraft, fileDraft, methodsOf } from "./definitions.ts";
 import { flowDraft, type Hop, pathDraft } from "./flow.ts";
 import { definitionsOf, partsOf } from "./names.ts";
 import { filesNamed, folderNamed, pathsFor, splitPlace } from "./places.ts";
-import { looksLikeCode, mentionsIn, type Question } from "./question.ts";
-import { callersDraft, isMessage, occurrencesDraft } from "./uses.ts";
+import { isOneLine, looksLikeCode, mentionsIn, type Question, type Users } from "./question.ts";
+import { isMessage, occurrencesDraft, testsDraft, usersDraft } from "./uses.ts";
 
 /** Of namesakes, skipped files and loose matches. */
 const MAX_OTHERS = 5;
@@ -32,7 +34,7 @@ export class Shaper {
       case "names":
         return await this.#names(question.names, question.isSure);
       case "callers":
-        return this.#callers(question.name) ?? await this.#undefined(question.name);
+        return await this.#users(question.name, question.users);
       case "text":
         return await this.#occurrences(question.text) ?? this.#inexact(question.text);
       case "flow":
@@ -44,6 +46,18 @@ export class Shaper {
           ? await this.#occurrences(question.message)
           : undefined;
     }
+  }
+
+  /** The best matches, with a word on why they are not what the wording asked for. */
+  async unshaped(question: Question, subject: string): Promise<Shaped> {
+    const { relevant } = this.ranking;
+    if (relevant.length) return { shape: "ranked", lead: caveatOf(question), passages: relevant };
+    // Numbers and punctuation are not ranked, and may be there all the same.
+    const text = subject.trim();
+    return isOneLine(text) && await this.#occurrences(text) || {
+      shape: "none",
+      lead: [withNearNames("Nothing matches.", nearIds(this.context.graph, text))],
+    };
   }
 
   async #names(names: readonly string[], isSure: boolean): Promise<Shaped | undefined> {
@@ -77,7 +91,8 @@ export class Shaper {
     if (found.length) return { shape: "definition", ...definitionDraft(context, found) };
     const [file, ...others] = filesNamed(context, place.path);
     if (file === undefined) {
-      return (/[/\\]/.test(name) ? this.#map(name) : undefined) ?? await this.#undefined(name);
+      return (/[/\\]/.test(name) ? this.#map(name) : undefined) ?? this.#foreign(name) ??
+        await this.#undefined(name);
     }
     const paths = others.map((other) => graph.paths[other]);
     return {
@@ -86,6 +101,22 @@ export class Shaper {
       trail: others.length ? [`also of that name: ${listed(paths, MAX_OTHERS)}`] : [],
       files: [file, ...others],
     };
+  }
+
+  /** A place as a trace or a link gives it, under folders that the repository does not have. */
+  #foreign(name: string): Shaped | undefined {
+    const { context, context: { graph } } = this;
+    const { path, line } = placesIn(name).at(-1) ?? {};
+    const hit = path &&
+      this.ranking.hits.find(({ file, parts }) =>
+        nameOf(graph.paths[file]) === nameOf(path) &&
+        parts.some(({ signal }) => signal === "pointed" || signal === "filePointed")
+      );
+    if (!hit) return undefined;
+    const { from = line, to } = splitPlace(name);
+    const draft = fileDraft(context, hit.file, { path, from, to });
+    const lead = [`Taken as ${graph.paths[hit.file]}.`, ...draft.lead ?? []];
+    return { shape: "definition", ...draft, lead };
   }
 
   /** A plain word is left to the ranker. An identifier is never matched by its parts. */
@@ -116,9 +147,26 @@ export class Shaper {
     return { shape: "none", lead: [sentence, ...renderUnsearched(unsearched)] };
   }
 
-  #callers(name: string): Shaped | undefined {
-    const found = definitionsOf(this.context, name);
-    return found.length ? { shape: "callers", ...callersDraft(this.context, found) } : undefined;
+  async #users(name: string, users: Users): Promise<Shaped | undefined> {
+    const { context, context: { graph } } = this;
+    const found = graph.fileNumber(name) === undefined ? definitionsOf(context, name) : [];
+    const modules = filesNamed(context, name).map((file) => graph.tables.files.firstSymbol[file]);
+    const subjects = found.length ? found : modules;
+    if (subjects.length === 0) return await this.#undefined(name);
+    const [first] = subjects;
+    // No edge leads to a text file.
+    if (!graph.isSource(graph.tables.symbols.file[first])) {
+      const lead = [`No line names ${name}.`];
+      return await this.#occurrences(name) ?? { shape: "none", lead };
+    }
+    // In "what implements caching", the word is a topic, though a field may have that name.
+    if (users === "subtypes" && categoryOf(graph.kindOf(first)) === "value") {
+      return { shape: "ranked", passages: this.ranking.relevant };
+    }
+    const draft = users === "tests"
+      ? testsDraft(context, subjects)
+      : usersDraft(context, subjects, users);
+    return draft && { shape: "callers", ...draft };
   }
 
   async #occurrences(text: string): Promise<Shaped | undefined> {
@@ -157,7 +205,7 @@ export class Shaper {
 
   async #flow(subject: string): Promise<Shaped | undefined> {
     const { context, context: { graph }, ranking: { hits } } = this;
-    const mentions = mentionsIn(subject).filter(({ name }) => !/^(works?|the|an?)$/i.test(name));
+    const mentions = mentionsIn(subject).filter(({ name }) => !/^(works?\??|the|an?)$/i.test(name));
     const isFree = ([best]: number[]) =>
       best !== undefined && graph.kindOf(best) === "function" && !isAside(graph, best);
     if (mentions.length === 1 && isProject(context, mentions[0].name)) {
@@ -173,7 +221,9 @@ export class Shaper {
       const found = definitionsOf(this.context, name);
 
       if (found.length && (isCode || isFree(found) || mentions.length === 1)) named.push(found);
-      else if (isCode && !await this.#occurrences(partsOf(name).at(-1) || name)) {
+      else if (
+        isCode && !await this.#occurrences(partsOf(name).at(-1)!.replace(/\?$/, "") || name)
+      ) {
         unknown.push(this.#missing(name));
       }
     }
@@ -183,10 +233,27 @@ export class Shaper {
       !isCode && /\p{Lu}/u.test(name) && !isProject(context, name)
     )
       .flatMap(({ name }) => definitionsOf(this.context, name).slice(0, 1));
+    // A type that is all the question is about works through its methods.
+    if (mentions.length === 1 && named.length) hinted.push(...methodsOf(graph, named[0][0]));
     const topic = { named, hinted, words: wordsOf(subject), hits };
     const draft = flowDraft(context, topic, this.maxTokens);
     return draft && { shape: "flow", ...draft, lead: [...notes, ...draft.lead!] };
   }
+}
+
+function caveatOf(question: Question): string[] {
+  if (question.kind === "flow") {
+    return ["No function of the product matches, so there is no call path. These share words:"];
+  }
+  if (question.kind === "callers" && question.users === "tests") {
+    return [`No test reaches ${question.name} through resolved calls. These share words:`];
+  }
+  const names = question.kind === "callers"
+    ? [question.name]
+    : question.kind === "names" && question.isSure
+    ? question.names
+    : [];
+  return names.length ? [`No definition is named ${names.join(" or ")}. These share words:`] : [];
 }
 
 export function isProject({ root }: Context, word: string): boolean {

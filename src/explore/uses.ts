@@ -1,13 +1,17 @@
-/** Answers that list places: the callers of a symbol, and the lines that hold a text. */
-import type { Edge } from "../graph/edges.ts";
-import { distinctLines, usesOf } from "../graph/uses.ts";
+/** Answers that list places: the users of a symbol or a file, and the lines that hold a text. */
+import { type Edge, isSure } from "../graph/edges.ts";
+import type { Snapshot } from "../graph/snapshot.ts";
+import { distinctLines, sureUses, usesOf } from "../graph/uses.ts";
 import { renderUnsearched, unsearchedFor } from "../operations/occurrences.ts";
 import { lineAt } from "../operations/text.ts";
+import { neighboursOf } from "../retrieval/neighbours.ts";
 import type { Passage } from "../retrieval/pack.ts";
 import type { Context, Draft } from "./answer.ts";
-import { whereIs } from "./definitions.ts";
+import { membersOf, whereIs } from "./definitions.ts";
 import { grep, renderCount, renderMatches, renderRest } from "./grep.ts";
+import { withoutConstructors } from "./names.ts";
 import { candidateFiles, phrasePattern } from "./patterns.ts";
+import type { Users } from "./question.ts";
 import {
   isAside,
   isFunction,
@@ -27,44 +31,129 @@ const MAX_MESSAGE_FILES = 6;
 const MAX_WHOLE_LINES = 30;
 const AROUND_LINES = 5;
 
-/** `found` holds the definitions of one name. The answer is about the first and its overloads. */
-export function callersDraft(context: Context, found: readonly number[]): Draft {
+/**
+ * `found` holds the definitions of one name, or the modules of files. The answer is about the first
+ * and its overloads.
+ */
+export function usersDraft(
+  context: Context,
+  found: readonly number[],
+  users: Exclude<Users, "tests">,
+): Draft {
   const { graph } = context;
+  const { overloads, heading } = subjectOf(graph, found);
+  const isFile = graph.kindOf(found[0]) === "module";
+  const isOfCalls = users === "all" && !isFile;
+  const groups = Object.entries(
+    users === "subtypes"
+      ? subtypesOf(graph, overloads)
+      : isOfCalls
+      ? callsOf(graph, overloads)
+      : importsOf(graph, overloads),
+  ).map(([title, edges]): [string, Edge[]] => [
+    title,
+    distinctLines(edges).sort((a, b) => +isAside(graph, a.from) - +isAside(graph, b.from)),
+  ]).filter(([, edges], i) => edges.length || i === 0);
+  const lines = groups.flatMap(([title, edges]) => {
+    const matches = edges.slice(0, MAX_LISTED).map(({ file, line, from }) => (
+      { ...lineAt(context, file, line), symbol: titleOf(graph, from) }
+    ));
+    const advice = isOfCalls ? "callers" : "impact";
+    const cut = edges.length > MAX_LISTED ? `, of which ${MAX_LISTED} here; see ${advice}` : "";
+    return [`${title}: ${edges.length}${cut}`, ...renderMatches(matches)];
+  });
+  return {
+    lead: [
+      ...heading,
+      ...lines,
+      ...renderUnsearched(unsearchedFor(context, graph.nameOf(found[0]), MAX_NAMESAKES)),
+    ],
+    files: [
+      ...groups.flatMap(([, edges]) => edges.map(({ file }) => file)),
+      graph.tables.symbols.file[found[0]],
+    ],
+  };
+}
+
+/** The tests that reach the first of `found` or its members. Undefined if there are none. */
+export function testsDraft({ graph }: Context, found: readonly number[]): Draft | undefined {
+  const { overloads, heading } = subjectOf(graph, found);
+  const { file, line } = graph.tables.symbols;
+  const tests = new Set(
+    overloads.flatMap((symbol) => withMembers(graph, symbol))
+      .flatMap((symbol) => neighboursOf(graph, symbol, "covering test", MAX_LISTED)),
+  );
+  if (tests.size === 0) return undefined;
+  const byFile = [...Map.groupBy(tests, (test) => file[test])];
+  const lines = byFile.map(([file, own]) => {
+    const named = own.filter((test) => titleOf(graph, test))
+      .map((test) => `${titleOf(graph, test)} ${line[test]}`);
+    return `${graph.paths[file]}  ${listed(named, MAX_NAMESAKES)}`.trimEnd();
+  });
+  return {
+    lead: [...heading, "the nearest tests that reach it through resolved uses:", ...lines],
+    files: byFile.map(([file]) => file),
+  };
+}
+
+/** The first definition with its overloads, and the lines that say so. */
+function subjectOf(graph: Snapshot, found: readonly number[]) {
   const { file } = graph.tables.symbols;
   const { true: overloads = [], false: others = [] } = Object.groupBy(
-    found,
+    withoutConstructors(graph, found),
     (one) => `${file[one] === file[found[0]] && titleOf(graph, one) === titleOf(graph, found[0])}`,
   );
-  const uses = overloads.map((symbol) => usesOf(graph, symbol));
+  const namesakes = others.slice(0, MAX_NAMESAKES).map((other) => whereIs(graph, other));
+  const heading = [
+    `${whereIs(graph, found[0])}${overloads.length > 1 ? " and its overloads" : ""}`,
+    ...others.length ? [`not about: ${listed(namesakes, MAX_NAMESAKES, others.length)}`] : [],
+  ];
+  return { overloads, heading };
+}
+
+function withMembers(graph: Snapshot, symbol: number): number[] {
+  if (graph.kindOf(symbol) === "module") return graph.symbolsIn(graph.tables.symbols.file[symbol]);
+  return isFunction(graph, symbol) ? [symbol] : [symbol, ...membersOf(graph, symbol)];
+}
+
+function callsOf(graph: Snapshot, symbols: readonly number[]): Record<string, Edge[]> {
+  const uses = symbols.map((symbol) => usesOf(graph, symbol));
   const sure = uses.flatMap(({ sure }) => sure);
-  const groups = Object.entries({
+  return {
     "calls": sure.filter(({ kind }) => kind === "CALLS"),
     "calls of what it overrides or replaces": uses.flatMap(({ indirect }) => indirect),
     "other uses": sure.filter(({ kind }) => kind !== "CALLS" && kind !== "IMPORTS"),
     "guesses, by name alone": uses.flatMap(({ guessed }) => guessed),
-  }).map(([title, edges]): [string, Edge[]] => [
-    title,
-    distinctLines(edges).sort((a, b) => +isAside(graph, a.from) - +isAside(graph, b.from)),
-  ]);
-  const lines = groups.flatMap(([title, edges], i) => {
-    const matches = edges.slice(0, MAX_LISTED).map(({ file, line, from }) => (
-      { ...lineAt(context, file, line), symbol: titleOf(graph, from) }
-    ));
-    const cut = edges.length > MAX_LISTED ? `, of which ${MAX_LISTED} here; callers lists all` : "";
-    return edges.length || i === 0
-      ? [`${title}: ${edges.length}${cut}`, ...renderMatches(matches)]
-      : [];
-  });
-  const namesakes = others.slice(0, MAX_NAMESAKES).map((other) => whereIs(graph, other));
-  return {
-    lead: [
-      `${whereIs(graph, found[0])}${overloads.length > 1 ? " and its overloads" : ""}`,
-      ...others.length ? [`not about: ${listed(namesakes, MAX_NAMESAKES, others.length)}`] : [],
-      ...lines,
-      ...renderUnsearched(unsearchedFor(context, graph.nameOf(found[0]), MAX_NAMESAKES)),
-    ],
-    files: [...groups.flatMap(([, edges]) => edges.map(({ file }) => file)), file[found[0]]],
   };
+}
+
+/** Files of one package use each other without an import. */
+function importsOf(graph: Snapshot, symbols: readonly number[]): Record<string, Edge[]> {
+  const file = graph.tables.symbols.file[symbols[0]];
+  const edges = symbols.flatMap((symbol) => withMembers(graph, symbol))
+    .flatMap((symbol) => sureUses(graph, symbol)).filter((edge) => edge.file !== file);
+  const imports = edges.filter(({ kind }) => kind === "IMPORTS");
+  const importers = new Set(imports.map(({ file }) => file));
+  return {
+    imports,
+    "uses in other files": edges.filter(({ file }) => !importers.has(file)),
+  };
+}
+
+function subtypesOf(graph: Snapshot, symbols: readonly number[]): Record<string, Edge[]> {
+  const below = (symbol: number) =>
+    graph.edgesTo(symbol).filter((edge) =>
+      isSure(edge) && /^(INHERITS|IMPLEMENTS|OVERRIDES)$/.test(edge.kind)
+    );
+  const direct = symbols.flatMap(below);
+  const reached = new Set(direct.map(({ from }) => from));
+  const indirect: Edge[] = [];
+  for (const symbol of reached) {
+    for (const edge of below(symbol)) {
+      if (!reached.has(edge.from) && reached.add(edge.from)) indirect.push(edge);
+    }
+  }
+  return { "extended, implemented or overridden by": direct, "and through those": indirect };
 }
 
 /** Whether a string, or a line of a long one, in the product's source starts with the text. */
