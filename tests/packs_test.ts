@@ -217,6 +217,67 @@ Deno.test("no pack exceeds its budget, and every span is the file's own text", a
   );
 });
 
+Deno.test("budgets and spans hold for any text in the files, and for large budgets", async () => {
+  const piece = fc.oneof(
+    fc.string({ unit: "grapheme", minLength: 1 }),
+    fc.constantFrom(
+      "合計",
+      "🧑‍🚀",
+      "e\u0301",
+      "مجموع",
+      " ",
+      "\t",
+      "=",
+      "7",
+      "\u2028",
+      "<|endoftext|>",
+    ),
+  ).map((text) => text.replace(/["\\\r\n\0]/g, "x"));
+  // Beyond 1,000 characters, an unbroken run is counted in pieces.
+  const text = fc.tuple(piece, fc.constantFrom(1, 1, 9, 300, 1500))
+    .map(([text, length]) => text.repeat(Math.ceil(length / text.length)));
+  const source = fc.tuple(fc.array(text, { minLength: 1 }), fc.constantFrom("\n", "\r\n"));
+  const request = fc.record({
+    query: fc.constantFrom("total", "total is wrong\nin every note", "how does total work"),
+    budget: fc.oneof(...[100, 2000, 60_000].map((max) => fc.integer({ min: 1, max }))),
+    output_profile: fc.constantFrom(...PROFILES.map(({ name }) => name)),
+    consumer: fc.constantFrom("generic", "claude_code", "agent", "newmodel", "other"),
+  });
+  using project = folder();
+  await using api = inProcess(project.root);
+  let longest = 0;
+  await fc.assert(
+    fc.asyncProperty(
+      source,
+      fc.array(request, { minLength: 5 }),
+      async ([texts, end], requests) => {
+        const lines = ["def total():", ...texts.map((text) => `    note = "${text}"`)];
+        project.write({ "a.py": lines.join(end) });
+        const shown = ({ start_line, end_line }) =>
+          lines.slice(start_line - 1, end_line).map((line, i) => `\n${start_line + i} ${line}`)
+            .join("");
+        for (const { budget, ...input } of requests) {
+          const answer = await api.ask("explore", { query: input.query, budget });
+          assert.ok(count(answer.text) <= answer.tokens && answer.tokens <= budget);
+          for (const span of answer.spans) assert.ok(answer.text.includes(shown(span)));
+          const reply = await api.ask("POST /shared-retrieval/prepare", {
+            ...input,
+            target_context: budget,
+          });
+          const { preamble, objective, context_blocks: blocks } = reply.prompt_pack ?? reply;
+          const parts = [preamble, objective, ...blocks.map(({ content }) => content)];
+          assert.ok(parts.reduce((sum, part) => sum + count(part), 0) <= budget);
+          assert.ok(count(reply.prompt ?? "") <= budget);
+          for (const block of blocks) assert.ok(block.content.endsWith(shown(block)));
+          longest = Math.max(longest, ...parts.join("\n").split("\n").map(({ length }) => length));
+        }
+      },
+    ),
+    { seed: 5, numRuns: 25 },
+  );
+  assert.ok(longest > 1500, "no long line was ever shown");
+});
+
 Deno.test("neighbours that a question asks for are not crowded out by matches", async () => {
   const noise = Array.from({ length: 30 }, (_, i) => [
     `noise/n${i}.py`,
