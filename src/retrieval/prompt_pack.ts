@@ -78,7 +78,7 @@ export function buildPromptPack(
   const preamble = truncate(family.preamble, share(SHARES.preamble), count);
   const whole = `Task (${family.name}): ${task.query}`;
   const isShort = task.headline === task.query.trim() ||
-    truncate(whole, share(SHARES.wholeQuery), count) === whole;
+    count(whole) <= share(SHARES.wholeQuery);
   const least = cutTo(
     isShort ? whole : `Task (${family.name}): ${task.headline}${CUT}`,
     share(SHARES.headline),
@@ -154,7 +154,7 @@ function openingBlocks(
 /** The text, or its start and a mark that it was cut, or nothing. */
 function cutTo(text: string, maxTokens: number, count: CountTokens): string {
   if (maxTokens <= 0) return "";
-  if (truncate(text, maxTokens, count) === text) return text;
+  if (count(text) <= maxTokens) return text;
   const start = truncate(text, Math.max(0, maxTokens - count(CUT) - 1), count);
   return start && count(start + CUT) <= maxTokens ? start + CUT : "";
 }
