@@ -233,6 +233,9 @@ Deno.test("the retrieval tools answer as their routes do, with defaults of their
     bill,
   ]);
   assert.deepEqual((await call("prepare_task_context", { repo_path })).prompt_pack, pack);
+  const medium = { repo_path, output_profile: "medium" };
+  assert.equal((await call("build_prompt_pack", medium)).target_context, 32768);
+  assert.equal((await call("prepare_task_context", medium)).prompt_pack.target_context, 32768);
   const retry = await call("build_retry_pack", {
     repo_path,
     failure_reason: "wrong",

@@ -28,6 +28,7 @@ import { familyHint, stampSince } from "./retrieval.ts";
 import type { Call } from "./service.ts";
 
 const MAX_DEBUG_HITS = 20;
+const TOOL_TOKENS = 4096;
 
 const optionalText = z.string().nullish();
 const tokens = z.int().min(0).default(0);
@@ -230,7 +231,25 @@ function asTool(name: string, route: Operation, input: z.ZodObject, fixed = {}):
 }
 
 const toolInput = request.pick({ repo_path: true, query: true })
-  .extend({ target_context: targetContext.default(4096) });
+  .extend({ target_context: targetContext.default(TOOL_TOKENS) });
+
+/** For a tool that takes a profile. With neither field, `withToolBudget` sets the budget. */
+const profileInput = toolInput.extend({
+  output_profile: outputProfile.optional(),
+  target_context: targetContext.describe(
+    `The token budget. By default the profile's, or ${TOOL_TOKENS} if none is named`,
+  ),
+});
+
+function withToolBudget(tool: Operation): Operation {
+  return {
+    ...tool,
+    run(values, call) {
+      const target_context = values.target_context ?? (values.output_profile ? 0 : TOOL_TOKENS);
+      return tool.run({ ...values, target_context }, call);
+    },
+  };
+}
 
 export const sharedRetrievalOperations: Operation[] = [
   prepare,
@@ -239,7 +258,7 @@ export const sharedRetrievalOperations: Operation[] = [
   retryPack,
   analyzePlan,
   status,
-  asTool(
+  withToolBudget(asTool(
     "prepare_task_context",
     prepare,
     request.omit({
@@ -251,8 +270,8 @@ export const sharedRetrievalOperations: Operation[] = [
       task_id: true,
       force_refresh: true,
       baseline_tokens: true,
-    }).extend(toolInput.shape),
-  ),
+    }).extend(profileInput.shape),
+  )),
   asTool(
     "build_analysis_plan",
     analyzePlan,
@@ -261,13 +280,8 @@ export const sharedRetrievalOperations: Operation[] = [
       target_context: targetContext.default(8192),
     }),
   ),
-  asTool(
-    "build_prompt_pack",
-    promptPack,
-    toolInput.extend({
-      output_profile: outputProfile.default("small"),
-      target_model: optionalText,
-    }),
+  withToolBudget(
+    asTool("build_prompt_pack", promptPack, profileInput.extend({ target_model: optionalText })),
   ),
   asTool(
     "build_retry_pack",
