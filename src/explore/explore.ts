@@ -38,10 +38,10 @@ export async function explore(
   query: string,
   { maxTokens, debug }: { maxTokens: number; debug: boolean },
 ): Promise<Exploration> {
-  const { graph, sources } = context;
+  const { graph } = context;
   const question = questionOf(context, query);
   const subject = subjectOf(context, question) || query;
-  const ranking = rank(graph, sources, subject);
+  const ranking = await rank(context, subject);
   const shaper = new Shaper(context, ranking, maxTokens);
   const draft = await shaper.shape(question) ?? await shaper.unshaped(question, subject);
   const { shape, lead = [], passages = [], hops, mapped } = draft;

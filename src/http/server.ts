@@ -1,5 +1,6 @@
 /** REST over Oak: a route for each operation that has one. */
 import { Application, type Context, Router } from "@oak/oak";
+import { setTimeout as delay } from "node:timers/promises";
 import { asServiceError, messageOf, ServiceError } from "../errors.ts";
 import { OPERATIONS } from "../operations/mod.ts";
 import { fromText, type Operation, perform, validate } from "../operations/operation.ts";
@@ -63,11 +64,13 @@ export async function serve(service: Service): Promise<void> {
   );
   const port = freePort(host, wanted);
   const url = `http://${urlHost(host)}:${port}`;
-  // The event comes a tick before the socket is bound.
-  app.addEventListener(
-    "listen",
-    () => void setTimeout(() => console.error(`RepoGraph listens on ${url}`)),
-  );
+  app.addEventListener("listen", async () => {
+    // The event comes before the socket is bound.
+    const isBound = () =>
+      Deno.connect({ hostname: host, port }).then((one) => (one.close(), true), () => false);
+    while (!await isBound()) await delay(1);
+    console.error(`RepoGraph listens on ${url}`);
+  });
   await app.listen({ hostname: host, port });
 }
 

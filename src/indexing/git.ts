@@ -30,7 +30,8 @@ async function git(directory: string, ...args: string[]): Promise<Reply> {
       args: ["-c", "core.fsmonitor=false", "--no-optional-locks", ...args],
       cwd: directory,
       clearEnv: true,
-      env,
+      // A partial clone would fetch what it lacks.
+      env: { ...env, GIT_ALLOW_PROTOCOL: "" },
     }).output();
     const decoder = new TextDecoder();
     return {
@@ -84,4 +85,35 @@ export async function describeHead(directory: string): Promise<string | undefine
   const { output } = await git(directory, "rev-parse", "HEAD", "--abbrev-ref", "HEAD");
   const [commit, branch] = output?.split("\n") ?? [];
   return commit && `${branch === "HEAD" ? "" : branch}@${commit.slice(0, 7)}`;
+}
+
+export interface Commit {
+  subject: string;
+  /** Relative to the folder that was asked about. */
+  paths: string[];
+}
+
+const RECENT_COMMITS = 1500;
+
+/** Newest first. None if git cannot tell. */
+export async function recentCommits(directory: string): Promise<Commit[]> {
+  const { output = "" } = await git(
+    directory,
+    "log",
+    `--max-count=${RECENT_COMMITS}`,
+    "--no-merges",
+    "--no-renames",
+    // Checking one runs a program that the configuration names.
+    "--no-show-signature",
+    "--relative",
+    "--name-only",
+    "-z",
+    "--format=%x00%x00%s",
+    "HEAD",
+    "--",
+  );
+  return output.split(/\0{2,}/).filter(Boolean).map((entry) => {
+    const [subject, ...paths] = entry.split(/\0\n?/);
+    return { subject, paths: paths.filter(Boolean) };
+  });
 }

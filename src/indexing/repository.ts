@@ -6,7 +6,7 @@ import { isDamage } from "../store/store.ts";
 import type { Archive } from "./archive.ts";
 import { discover, type Extent, type FoundFile } from "./discovery.ts";
 import { type Generation, sizeOf } from "./generation.ts";
-import { describeHead } from "./git.ts";
+import { type Commit, describeHead, recentCommits } from "./git.ts";
 import type { Lookout } from "./lookout.ts";
 import type { Entry, Manifest } from "./manifest.ts";
 import type { ParserPool } from "./pool.ts";
@@ -45,6 +45,7 @@ export interface RefreshOptions {
 export class Repository {
   #generation: Generation | undefined;
   #checkout: string | undefined;
+  #history: { checkout: string | undefined; commits: Promise<Commit[]> } | undefined;
   #extent: Extent = { folders: [], isListedByGit: false };
   #running: Promise<unknown> = Promise.resolve();
   /** A plain refresh that has not started, which later callers can still join. */
@@ -123,6 +124,15 @@ export class Repository {
       await shelf.flush().catch(() => {});
       return shelf.get(key)!;
     });
+  }
+
+  /** The latest of those that lead to the checkout. */
+  commits(): Promise<Commit[]> {
+    const checkout = this.#checkout;
+    if (checkout !== this.#history?.checkout) {
+      this.#history = { checkout, commits: recentCommits(this.root) };
+    }
+    return this.#history?.commits ?? Promise.resolve([]);
   }
 
   /** Stores the current generation now. Otherwise that happens soon after an answer. */

@@ -2,6 +2,7 @@
 import { basename } from "node:path";
 import { messageOf, ServiceError } from "../errors.ts";
 import type { Facts } from "../extraction/facts.ts";
+import type { Commit } from "../indexing/git.ts";
 import type { Indexed, RefreshOptions, Repository } from "../indexing/repository.ts";
 import { ChangedMeanwhile, type Sources, sourcesOf } from "../indexing/sources.ts";
 import type { Progress } from "../indexing/update.ts";
@@ -17,6 +18,7 @@ const MAX_ATTEMPTS = 10;
 export interface View extends Indexed {
   sources: Sources;
   factsOf(file: number): Promise<Facts>;
+  commits(): Promise<Commit[]>;
   /** Names the checkout, for the first line of an answer. */
   heading: string;
 }
@@ -144,6 +146,7 @@ export class Call {
       heading: [basename(root), checkout, this.staleReason && `STALE: ${this.staleReason}`].filter(
         Boolean,
       ).join(" "),
+      commits: () => repository.commits(),
       factsOf: (file) =>
         repository.factsOf(graph.paths[file], graph.tables.files.factsKey.all[file]),
     };

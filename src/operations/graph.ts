@@ -13,7 +13,7 @@ export async function readOr<T extends object>(
   call: Call,
   named: string | null | undefined,
   empty: T,
-  answer: (view: View) => T,
+  answer: (view: View) => T | Promise<T>,
 ): Promise<T> {
   return await call.rootOf(named) === undefined
     ? { ...empty, indexed: false }

@@ -46,8 +46,8 @@ function entryOf({ name, description, limits }: TaskFamily) {
   return { name, description, ...limits };
 }
 
-function matches({ graph, sources }: View, query: string, family: TaskFamily, limit: number) {
-  return matchesOf(graph, { query, family }, rank(graph, sources, topicOf(query)).hits, limit);
+async function matches(view: View, query: string, family: TaskFamily, limit: number) {
+  return matchesOf(view.graph, { query, family }, (await rank(view, topicOf(query))).hits, limit);
 }
 
 const classifyTask = operation({
@@ -99,8 +99,10 @@ const coarse = operation({
       call,
       repo_path,
       reply([]),
-      (view) =>
-        reply(matches(view, query, family, limit).map(({ symbol }) => view.graph.idOf(symbol))),
+      async (view) =>
+        reply(
+          (await matches(view, query, family, limit)).map(({ symbol }) => view.graph.idOf(symbol)),
+        ),
     );
   },
 });
@@ -153,9 +155,9 @@ async function runStages(input: z.output<typeof stagesInput>, call: Call) {
   const family = classify(query, input.task_hint);
   const { token_budget, coarse_limit, expand_limit } = family.limits;
   const empty = { matched: 0, members: [] as Member[], indexed: undefined as false | undefined };
-  const found = await readOr(call, repo_path, empty, (view) => {
+  const found = await readOr(call, repo_path, empty, async (view) => {
     const { graph } = view;
-    const seeds = matches(view, query, family, input.coarse_limit ?? coarse_limit);
+    const seeds = await matches(view, query, family, input.coarse_limit ?? coarse_limit);
     const all = expand(graph, seeds, family.adds, input.expand_limit ?? expand_limit);
     const members = membersOf(bestFirst(all), { graph, summaries: NO_SUMMARIES });
     return { matched: seeds.length, members, indexed: undefined };

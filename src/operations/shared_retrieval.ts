@@ -87,8 +87,8 @@ async function prepared(
   const wholeBudget = budgetFor(input, asked.profile, count);
   const isAnalysis = input.include_analysis_plan &&
     (Boolean(input.analysis_step_id) || isBroad(query, asked.family, asked.profile));
-  return await call.read(input.repo_path, (view) => {
-    const { graph, sources, checkout } = view;
+  return await call.read(input.repo_path, async (view) => {
+    const { graph, checkout } = view;
     const analysis = isAnalysis
       ? analysisPlan(query, asked.profile, wholeBudget.total_context, graph)
       : undefined;
@@ -98,7 +98,7 @@ async function prepared(
     const budget = capped(wholeBudget, step?.suggested_target_context ?? Infinity);
     const maxTokens = budget.available_retrieval_tokens;
     const strategy = retry?.failure ? "retry" : strategyNamed(input.strategy) ?? profile.strategy;
-    const { pack, selection, plan, ranking } = prepareTask(
+    const { pack, selection, plan, ranking } = await prepareTask(
       {
         query,
         family,
@@ -110,7 +110,7 @@ async function prepared(
         retry,
         path: askedPath(view, query),
       },
-      { graph, sources, summaries: NO_SUMMARIES, count },
+      { ...view, summaries: NO_SUMMARIES, count },
     );
     const workingSet = workingSetOf(
       selection,

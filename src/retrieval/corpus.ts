@@ -7,9 +7,9 @@ import { termsOf } from "./terms.ts";
 
 export type Standing = "source" | "test" | "text" | "aside";
 
-/** Code that is shown, borrowed, generated or only declared, rather than maintained and run. */
+/** Code that is shown, borrowed, generated or a tool of the project, rather than its product. */
 export const ASIDE =
-  /(^|\/)(examples?|samples?|demos?|docs?|bench(es|marks?)?|_?vendor(ed)?|third[_-]?party|deps|extern(al)?|legacy|dist|scripts|www|website|fixtures?|generated|fuzz|playground)\/|\.(pb\.\w+|g\.cs|designer\.cs)$|_pb2\.py$/i;
+  /(^|\/)(examples?|samples?|demos?|docs?|bench(es|marks?)?|_?vendor(ed)?|third[_-]?party|deps|extern(al)?|legacy|dist|scripts|www|website|fixtures?|generated|fuzz|playground)\/|^(contrib|sandbox|tools|build|ci|misc)\/|\.(pb\.\w+|g\.cs|designer\.cs)$|_pb2\.py$/i;
 
 export class Corpus {
   static #ofGraph = new WeakMap<Snapshot, Corpus>();

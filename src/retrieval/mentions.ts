@@ -67,6 +67,7 @@ function findNames(corpus: Corpus, { names, breadth }: Query, evidence: Evidence
       const own = strength * (isCode ? 1 : 1 - breadth * PASSING_DISCOUNT) *
         (isQualified ? QUALIFIED_GAIN : 1);
       for (const chunk of chunks) evidence.add("named", chunk, own);
+      evidence.add("fileNamed", graph.tables.symbols.file[symbol], own);
     });
   }
 }

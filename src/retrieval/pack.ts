@@ -9,7 +9,7 @@ import { type CountTokens, largestFitting } from "./tokens.ts";
 
 /** No text averages more characters to a token, so longer lines need not be counted. */
 const MAX_CHARS_PER_TOKEN = 40;
-/** A shorter part of a passage is not worth its heading. */
+/** A shorter part of a passage is not worth its heading, unless there is nothing else. */
 const MIN_CUT_LINES = 4;
 /** After this many passages have not fitted, the rest are not tried. */
 const MAX_MISSES = 30;
@@ -101,7 +101,10 @@ export function packHits<P extends Passage>(hits: readonly P[], packing: Packing
     if (ranges.length === 0 && hit !== hits[0]) continue;
     if (ranges.length === 0) ranges.push([hit.startLine, hit.endLine]);
     wanted.set(hit, ranges);
-    const missed = ranges.find((range) => !selection.add(hit, ...range));
+    const hasFocus = ([first, last]: [number, number]) =>
+      Number(first <= hit.focusLine! && hit.focusLine! <= last);
+    const missed = ranges.sort((a, b) => hasFocus(b) - hasFocus(a))
+      .find((range) => !selection.add(hit, ...range));
     if (!missed) continue;
     if (hit === hits[0] || hit.focusLine !== undefined) selection.addPart(hit, ...missed);
     if (++misses === MAX_MISSES) break;
@@ -169,7 +172,7 @@ class Selection<P extends Passage> {
       Math.min(endLine - startLine, this.left),
       (length) => this.#plan(hit, ...part(length)).cost <= this.left,
     );
-    if (length >= MIN_CUT_LINES) this.add(hit, ...part(length));
+    if (length >= (this.ranges.length ? MIN_CUT_LINES : 1)) this.add(hit, ...part(length));
   }
 
   /** The range that the lines would form with those next to them, and what that would add. */

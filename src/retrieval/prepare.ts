@@ -73,10 +73,10 @@ interface Wants extends Pick<PackTask, "rounds" | "spare"> {
   symbols: Candidate[];
 }
 
-export function prepareTask(task: Task, engine: Engine): Retrieved {
+export async function prepareTask(task: Task, engine: Engine): Promise<Retrieved> {
   const { graph, summaries, count } = engine;
   const { query, profile, maxTokens, step } = task;
-  const ranking = rankingFor(task, engine);
+  const ranking = await rankingFor(task, engine);
   const { rounds, spare, symbols } = step
     ? wantsOfStep(graph, task, step, ranking)
     : wantsOf(graph, task, ranking);
@@ -101,10 +101,10 @@ export function prepareTask(task: Task, engine: Engine): Retrieved {
 }
 
 /** A failure and the diff that led to it say where to look, as the body of a report does. */
-function rankingFor({ query, step, retry }: Task, { graph, sources }: Engine): Ranking {
+function rankingFor({ query, step, retry }: Task, engine: Engine): Promise<Ranking> {
   const subject = step && !isReport(query) ? subjectOf(query) : topicOf(query);
   const text = [subject, retry?.failure, retry?.diff].filter(Boolean).join("\n");
-  return rank(graph, sources, step && !hasContentWords(text) ? "" : text);
+  return rank(engine, step && !hasContentWords(text) ? "" : text);
 }
 
 /** The source that `explore` would show. A report's files first appear in the order of their rank. */

@@ -1,8 +1,7 @@
 /** A prompt's parts: a preamble, the objective, and blocks of source, all within a budget. */
-import type { Snapshot } from "../graph/snapshot.ts";
-import type { Sources } from "../indexing/sources.ts";
 import { type Block, blockHeading, type Round, SourceBlocks, textBlock } from "./blocks.ts";
 import type { TaskFamily } from "./families.ts";
+import type { Searched } from "./rank.ts";
 import type { Candidate, Wanted } from "./stages.ts";
 import { STRATEGIES, type Strategy } from "./strategies.ts";
 import type { Summaries } from "./summaries.ts";
@@ -32,9 +31,7 @@ export interface PromptPack {
   target_context: number;
 }
 
-export interface Engine {
-  graph: Snapshot;
-  sources: Sources;
+export interface Engine extends Searched {
   summaries: Summaries;
   count: CountTokens;
 }

@@ -1,7 +1,10 @@
 /** Ranks chunks and files for a query. Words find the candidates; then the graph adds its evidence. */
 import type { Snapshot } from "../graph/snapshot.ts";
+import type { Commit } from "../indexing/git.ts";
 import type { Sources } from "../indexing/sources.ts";
+import { weighCompany } from "./company.ts";
 import { Corpus } from "./corpus.ts";
+import { matchCommits } from "./history.ts";
 import { matchFileNames } from "./lexical.ts";
 import { findMentions, type Seeds } from "./mentions.ts";
 import { type Query, readQuery } from "./query.ts";
@@ -31,22 +34,33 @@ export interface Ranking {
   files: number[];
 }
 
+export interface Searched {
+  graph: Snapshot;
+  sources: Sources;
+  commits(): Promise<readonly Commit[]>;
+}
+
 /** Ranks the repository's source for a question, a task or a bug report. */
-export function rank(graph: Snapshot, sources: Sources, text: string): Ranking {
+export async function rank({ graph, sources, commits }: Searched, text: string): Promise<Ranking> {
   const corpus = Corpus.of(graph);
   const query = readQuery(text);
+  const isTask = query.breadth === 1;
+  const history = isTask && commits();
   const scoring = new Scoring(corpus, query);
   const { evidence } = scoring;
   matchFileNames(corpus, query, evidence);
   findQuotes(corpus, query, sources, evidence);
   const named = findMentions(corpus, query, evidence);
+  if (history) matchCommits(corpus, query, await history, evidence);
   const { source, test } = scoring.candidates(BEST_MATCHES);
   followGraph(
     corpus,
     { named, best: seedsOf(graph, source), tests: seedsOf(graph, test) },
     evidence,
   );
-  const hits = scoring.hits(Object.values(scoring.candidates()).flat().map(([chunk]) => chunk));
+  const candidates = Object.values(scoring.candidates()).flat().map(([chunk]) => chunk);
+  if (isTask) weighCompany(corpus, scoring.hits(candidates), evidence);
+  const hits = scoring.hits(candidates);
   return { hits, relevant: packingOrder(corpus, hits, query), files: rankFiles(hits) };
 }
 
@@ -85,7 +99,7 @@ function packingOrder(corpus: Corpus, hits: readonly Hit[], { breadth }: Query):
   const margin = MARGIN_POINTS / (1 - breadth);
   const worthwhile = hits.filter(({ score }) => score >= hits[0].score - margin);
   const rest = worthwhile.slice(1).map((hit) => {
-    const terms = corpus.graph.tables.chunks.length[corpus.chunkAt(hit.file, hit.startLine)!];
+    const terms = corpus.graph.tables.chunks.length[hit.chunk];
     const tokens = 15 + 3 * (hit.endLine - hit.startLine) + terms;
     return { hit, worth: hit.score - breadth * SIZE_EXPONENT * Math.log(tokens) };
   });

@@ -28,6 +28,7 @@ const MAX_BLANK_LINES = 2;
 const BRANCH_WORDS = ["if", "else", "for", "while", "case"];
 
 export interface Hit extends Passage {
+  chunk: number;
   /** The sum of the parts' points. It is positive. */
   score: number;
   /** Largest first, and none of zero. */
@@ -74,8 +75,7 @@ export class Scoring {
     );
     const ofFiles = new Leaders(MIN_FILES);
     for (let file = 0; file < shared.length; file++) {
-      const ofFile = shared[file] + evidence.pointsOf("fileText", fileText[file]) +
-        evidence.pointsOf("fileBest", this.#fileBest[file]);
+      const ofFile = shared[file] + evidence.pointsOf("fileText", fileText[file]);
       // A question is not answered by a chunk that only shares a file with a match.
       const takesAll = query.breadth === 1 && ofFile > 0 ||
         !this.#fileBest[file] &&
@@ -129,7 +129,6 @@ export class Scoring {
         add("name", (1 - query.breadth) * coverage(graph.nameOf(symbol)));
       }
       add("fileText", fileText[file]);
-      add("fileBest", this.#fileBest[file]);
       if (graph.qualifierOf(symbol) || graph.kindOf(symbols.parent[symbol]) !== "module") {
         add("owner", coverage(corpus.ownerName(symbol)));
       }
@@ -146,7 +145,7 @@ export class Scoring {
       if (kept < 1) parts.push({ signal: "prior", points: (kept - 1) * sumOf(parts) });
       parts.sort((a, b) => b.points - a.points);
       const focusLine = evidence.focusLines.get(chunk);
-      return { symbol, file, startLine, endLine, focusLine, score: sumOf(parts), parts };
+      return { chunk, symbol, file, startLine, endLine, focusLine, score: sumOf(parts), parts };
     }).sort((a, b) => b.score - a.score);
   }
 

@@ -7,31 +7,36 @@ import type { Standing } from "./corpus.ts";
  */
 export const SIGNALS = {
   // Words.
-  text: { weight: 1.4, of: "chunk", says: "matches the query's terms" },
-  title: { weight: 1, of: "chunk", says: "matches the first line" },
+  text: { weight: 1.7, of: "chunk", says: "matches the query's terms" },
+  title: { weight: 1.2, of: "chunk", says: "matches the first line" },
   name: { weight: 1, of: "chunk", says: "its name is made of the question's words" },
-  inFile: { weight: 0.9, of: "chunk", says: "is among its file's best matches" },
-  owner: { weight: 1.1, of: "chunk", says: "its type's name is made of the first line's words" },
-  fileText: { weight: 3, of: "file", says: "its file matches" },
-  fileBest: { weight: 1.6, of: "file", says: "its file has a good match" },
-  fileName: { weight: 0.9, of: "file", says: "its file's name is made of the query's words" },
+  inFile: { weight: 1, of: "chunk", says: "is among its file's best matches" },
+  owner: { weight: 0.8, of: "chunk", says: "its type's name is made of the first line's words" },
+  fileText: { weight: 3.6, of: "file", says: "its file matches" },
+  fileName: { weight: 0.7, of: "file", says: "its file's name is made of the query's words" },
 
   // What the query spells out.
   named: { weight: 1.4, of: "chunk", says: "named in the query" },
-  pointed: { weight: 1.8, of: "chunk", says: "a frame, link or diff points here" },
-  quoted: { weight: 2.6, of: "chunk", says: "the query quotes it" },
-  filePointed: { weight: 1.4, of: "file", says: "the query gives its file" },
+  pointed: { weight: 2.1, of: "chunk", says: "a frame, link or diff points here" },
+  quoted: { weight: 2.8, of: "chunk", says: "the query quotes it" },
+  filePointed: { weight: 1.3, of: "file", says: "the query gives its file" },
+  fileNamed: { weight: 0.8, of: "file", says: "its file defines a name in the query" },
   // The graph.
-  called: { weight: 0.9, of: "chunk", says: "used by what the query names" },
-  calledByBest: { weight: 1.5, of: "chunk", says: "used by the best matches" },
+  called: { weight: 1.3, of: "chunk", says: "used by what the query names" },
+  calledByBest: { weight: 1.4, of: "chunk", says: "used by the best matches" },
   related: { weight: 1, of: "chunk", says: "uses or overrides a match" },
-  fileCalled: { weight: 1.9, of: "file", says: "its file is reached from what the query names" },
-  fileTested: { weight: 1.8, of: "file", says: "its file is reached from matching tests" },
-  // Where fixes tend to land, whatever they are about. These count for tasks, not for questions.
-  logic: { weight: 3, of: "chunk", says: "has branches and calls" },
-  function: { weight: 0.9, of: "chunk", says: "is a function or is private" },
-  imports: { weight: 1.5, of: "chunk", says: "starts a matching file" },
-  smallFile: { weight: 2, of: "file", says: "has few rivals in its file" },
+  fileCalled: { weight: 1.7, of: "file", says: "its file is reached from what the query names" },
+  fileTested: { weight: 0.7, of: "file", says: "its file is reached from matching tests" },
+  // What goes together. These count for tasks, not for questions.
+  fileChanged: { weight: 1.2, of: "file", says: "commits with a like subject changed its file" },
+  near: { weight: 1, of: "chunk", says: "lies beside a likely place" },
+  namesake: { weight: 0.8, of: "chunk", says: "has the name of a likely function elsewhere" },
+  folder: { weight: 1.1, of: "file", says: "shares a folder with likely files" },
+  // Where fixes tend to land, whatever they are about. Likewise for tasks.
+  logic: { weight: 2.6, of: "chunk", says: "has branches and calls" },
+  function: { weight: 0.8, of: "chunk", says: "is a function or is private" },
+  imports: { weight: 1.7, of: "chunk", says: "starts a matching file" },
+  smallFile: { weight: 3.3, of: "file", says: "has few rivals in its file" },
 } as const;
 
 /** The share of its points that a chunk keeps. Tests and prose repeat a query's words, but seldom answer it. */
@@ -43,7 +48,7 @@ export const KEPT_MORE_BY_ANSWER = 0.2;
 export const KEPT_BY_PROTOTYPE = 0.9;
 
 /** A pointed question is after one definition, so its file's signals keep only this share. */
-export const FILE_SHARE_OF_QUESTION = 0.35;
+const FILE_SHARE_OF_QUESTION = 0.35;
 
 export type Signal = keyof typeof SIGNALS;
 
