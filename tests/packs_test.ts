@@ -20,8 +20,7 @@ const SUMMARIES = {
 
 /** Prepares tasks as the routes do, but with summaries. */
 async function preparer(api) {
-  const { graph, sources } = await api.view();
-  const engine = { graph, sources, count: await loadTokenCounter() };
+  const engine = { ...await api.view(), count: await loadTokenCounter() };
   return (query, { profile = "small", hint, summaries = SUMMARIES, ...more } = {}) =>
     prepareTask({
       query,
@@ -48,24 +47,24 @@ Deno.test("strategies", async (t) => {
   using project = folder(EQUALS);
   await using api = inProcess(project.root);
   const prepare = await preparer(api);
-  const order = (strategy, query = "zebra") =>
-    namesOf(prepare(query, { strategy }).pack.context_blocks.map(({ label }) => label));
+  const order = async (strategy, query = "zebra") =>
+    namesOf((await prepare(query, { strategy })).pack.context_blocks.map(({ label }) => label));
 
-  await t.step("order blocks that are equally relevant", () => {
-    assert.deepEqual(order("symbol_first").slice(0, 4), ["main", "used", "plain", "_low"]);
-    assert.deepEqual(order("patch_first").slice(0, 4), ["main", "_low", "plain", "used"]);
+  await t.step("order blocks that are equally relevant", async () => {
+    assert.deepEqual((await order("symbol_first")).slice(0, 4), ["main", "used", "plain", "_low"]);
+    assert.deepEqual((await order("patch_first")).slice(0, 4), ["main", "_low", "plain", "used"]);
   });
-  await t.step("leave the most relevant first", () => {
+  await t.step("leave the most relevant first", async () => {
     for (const strategy of ["symbol_first", "patch_first", "test_first"]) {
-      assert.equal(order(strategy, "`_low` zebra")[0], "_low", strategy);
+      assert.equal((await order(strategy, "`_low` zebra"))[0], "_low", strategy);
     }
   });
-  await t.step("test_first puts tests after the code under test", () => {
-    const names = order("test_first", "`used`");
+  await t.step("test_first puts tests after the code under test", async () => {
+    const names = await order("test_first", "`used`");
     assert.deepEqual([names[0], names.indexOf("test_it") > names.indexOf("user")], ["used", true]);
   });
-  await t.step("summary_first opens with file summaries, and still shows source", () => {
-    const { pack, selection } = prepare("zebra", { profile: "tiny" });
+  await t.step("summary_first opens with file summaries, and still shows source", async () => {
+    const { pack, selection } = await prepare("zebra", { profile: "tiny" });
     const blocks = pack.context_blocks;
     assert.deepEqual(blocks.map(({ start_line }) => start_line).slice(0, 6), [
       null,
@@ -96,10 +95,10 @@ Deno.test("compression gives up calls, then summaries, then the least important 
   using project = folder(BANK);
   await using api = inProcess(project.root);
   const prepare = await preparer(api);
-  const select = (maxTokens) =>
-    prepare("`transfer`", { hint: "bug_localization", maxTokens }).selection;
-  const sets = [select(4000)];
-  for (let i = 0; i < 3; i++) sets.push(select(sets[i].tokens - 1));
+  const select = async (maxTokens) =>
+    (await prepare("`transfer`", { hint: "bug_localization", maxTokens })).selection;
+  const sets = [await select(4000)];
+  for (let i = 0; i < 3; i++) sets.push(await select(sets[i].tokens - 1));
   const test = ({ members }) => members.find(({ symbol }) => symbol.endsWith("test_moves_money"));
   assert.deepEqual(
     sets.map((set) => [set.compression, test(set)?.calls.length, !!test(set)?.summary]),
@@ -110,7 +109,7 @@ Deno.test("compression gives up calls, then summaries, then the least important 
       ["drop_low_risk", undefined, false],
     ],
   );
-  const [kept] = select(70).members;
+  const [kept] = (await select(70)).members;
   assert.deepEqual([namesOf([kept.symbol]), kept.calls.length], [["transfer"], 1]);
 });
 
@@ -121,7 +120,10 @@ Deno.test("the family of a report changes nothing of what it matches", async () 
   const query = `settle is off by one\n${
     "I sent an amount to convert and got another.\n".repeat(200)
   }`;
-  const packs = FAMILIES.map(({ name }) => prepare(query, { hint: name, maxTokens: 1000 }).pack);
+  const packs = await Array.fromAsync(
+    FAMILIES,
+    async ({ name }) => (await prepare(query, { hint: name, maxTokens: 1000 })).pack,
+  );
   const matched = ({ context_blocks }) =>
     context_blocks.filter(({ why_included }) => why_included.startsWith("score"));
   assert.match(matched(packs[0])[0].content, /def settle/);
@@ -198,17 +200,22 @@ Deno.test("no pack exceeds its budget, and every span is the file's own text", a
     { seed: 7, numRuns: 100 },
   );
   const strategy = fc.constantFrom(...Object.keys(STRATEGIES));
-  fc.assert(
-    fc.property(
+  await fc.assert(
+    fc.asyncProperty(
       text,
       text,
       budget,
       strategy,
       fc.boolean(),
-      (query, summary, maxTokens, strategy, hasHeadings) => {
+      async (query, summary, maxTokens, strategy, hasHeadings) => {
         const oneLine = () => summary.replaceAll("\n", " ");
         const summaries = { ofSymbol: oneLine, ofFile: oneLine };
-        const { pack, selection } = prepare(query, { maxTokens, strategy, hasHeadings, summaries });
+        const { pack, selection } = await prepare(query, {
+          maxTokens,
+          strategy,
+          hasHeadings,
+          summaries,
+        });
         check(pack, maxTokens);
         assert.ok(count(promptOf(pack, hasHeadings)) <= maxTokens && selection.tokens <= maxTokens);
       },

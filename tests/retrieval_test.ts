@@ -16,7 +16,12 @@ async function engineOf(texts) {
   const graph = await graphOf(texts);
   const sources = (file) => new Lines(texts[graph.paths[file]]);
   const placeOf = ({ file, symbol }) => `${graph.paths[file]} ${graph.localName(symbol)}`.trim();
-  return { graph, sources, placeOf, rank: (query) => rank(graph, sources, query) };
+  return {
+    graph,
+    sources,
+    placeOf,
+    rank: (query) => rank({ graph, sources, commits: () => [] }, query),
+  };
 }
 
 const repeated = (length, line) => Array.from({ length }, (_, i) => line(i)).join("\n");
@@ -105,41 +110,70 @@ Deno.test("ranking", async (t) => {
   const { graph, rank, placeOf } = await engineOf(TWINS);
   const has = (hit, signal) => hit.parts.some((part) => part.signal === signal);
   for (const [name, [query, place, signal]] of Object.entries(RANKINGS)) {
-    await t.step(`follows ${name}`, () => {
-      const { hits } = rank(query);
+    await t.step(`follows ${name}`, async () => {
+      const { hits } = await rank(query);
       assert.deepEqual([placeOf(hits[0]), has(hits[0], signal)], [place, true]);
-      assert.deepEqual(rank(`\uFEFF${query.replaceAll("\n", "\r\n")}`).hits, hits);
+      assert.deepEqual((await rank(`\uFEFF${query.replaceAll("\n", "\r\n")}`)).hits, hits);
       for (const { score, parts } of hits) {
         assert.ok(score > 0 && score === parts.reduce((sum, { points }) => sum + points, 0));
       }
     });
   }
-  await t.step("reaches code that shares no word with the report", () => {
+  await t.step("reaches code that shares no word with the report", async () => {
     const inZeta = ({ file }) => graph.paths[file] === "app/zeta.py";
-    const called = rank("`invoice` rounds badly").hits.find(inZeta);
+    const called = (await rank("`invoice` rounds badly")).hits.find(inZeta);
     assert.equal(placeOf(called), "app/zeta.py halve");
-    assert.match(explain(called), /^score [\d.]+: .*used by what the query names \+0\.\d/);
-    const tested = rank("The giraffe grows far too tall\nsince last night").hits.find(inZeta);
+    assert.match(explain(called), /^score [\d.]+: .*used by what the query names \+\d\.\d/);
+    const tested = (await rank("The giraffe grows far too tall\nsince last night")).hits.find(
+      inZeta,
+    );
     assert.ok(has(tested, "fileTested"));
   });
-  await t.step("takes no dependency's file for one of the same name", () => {
-    const { hits } = rank('It crashes\n  File "/env/celery/worker.py", line 2, in start');
+  await t.step("takes no dependency's file for one of the same name", async () => {
+    const { hits } = await rank('It crashes\n  File "/env/celery/worker.py", line 2, in start');
     assert.ok(!hits.some((hit) => has(hit, "pointed") || has(hit, "filePointed")));
   });
-  await t.step("finds the frame at the end of a log of 100 KB", () => {
+  await t.step("finds the frame at the end of a log of 100 KB", async () => {
     const log = repeated(2500, (i) => `12:00:${i} INFO request${i} took ${i} ms in all`);
-    const { hits } = rank(`It crashes\n${log}\n  File "app/b/worker.py", line 6, in close`);
+    const { hits } = await rank(`It crashes\n${log}\n  File "app/b/worker.py", line 6, in close`);
     assert.equal(placeOf(hits[0]), "app/b/worker.py close");
   });
-  await t.step("offers less for a pointed question than for a report", () => {
-    const [question, report] = ["quota", "The quota of each job\nis wrong in this area every week"]
-      .map(rank);
+  await t.step("lifts the namesakes and neighbours of a task's likely place", async () => {
+    const { hits } = await rank(
+      'Each nightly job crashes badly\n  File "app/b/worker.py", line 6, in close',
+    );
+    const hitAt = (place) => hits.find((hit) => placeOf(hit) === place);
+    const isKin = ({ signal }) => signal === "namesake";
+    const [namesake, other] = ["close", "run"].map((name) => hitAt(`app/a/worker.py ${name}`));
+    assert.ok(namesake.parts.find(isKin).points > other.parts.find(isKin).points);
+    assert.ok(has(hitAt("app/b/worker.py run"), "near"));
+  });
+  await t.step("offers less for a pointed question than for a report", async () => {
+    const [question, report] = await Promise.all(
+      ["quota", "The quota of each job\nis wrong in this area every week"].map(rank),
+    );
     assert.deepEqual(question.relevant.map(placeOf).sort(), [
       "app/limits.py deny",
       "app/limits.py refuse",
     ]);
     assert.equal(report.relevant.length, report.hits.length);
   });
+});
+
+Deno.test("a task finds the file that a like commit changed, as soon as it is committed", async () => {
+  using project = folder({ "a.py": twin("left"), "b é.py": twin("right") });
+  const commit = (subject) => {
+    project.git("add", ".");
+    project.git("commit", "-m", subject);
+  };
+  commit("Start");
+  await using api = inProcess(project.root);
+  const query = "The nightly export job stalls whenever large invoices pile high";
+  const best = async () => (await api.ask("explore", { query })).files[0];
+  assert.equal(await best(), "a.py");
+  project.write({ "b é.py": twin("other") });
+  commit("Speed up the nightly export");
+  assert.equal(await best(), "b é.py");
 });
 
 Deno.test("a report's template, versions and links add no terms", () => {
@@ -189,6 +223,9 @@ Deno.test("packing", async (t) => {
   await t.step("leaves a long docstring out only where the budget is tight", () => {
     assert.deepEqual(rangesOf(pack([passage("told")], 1000)), [[1, 44]]);
     assert.deepEqual(rangesOf(pack([passage("told")], 100)), [[1, 1], [44, 44]]);
+  });
+  await t.step("keeps the focus in view where a comment splits its function", () => {
+    assert.deepEqual(rangesOf(pack([passage("told", { focusLine: 44 })], 26))[0], [44, 44]);
   });
   await t.step("outlines what does not fit", () => {
     const { outline } = pack([passage("first"), passage("long")], 100);

@@ -14,9 +14,9 @@ const MIN_CUT_LINES = 4;
 /** After this many passages have not fitted, the rest are not tried. */
 const MAX_MISSES = 30;
 /** A gap of this many characters costs little more than the heading that closing it saves. */
-const MAX_GAP_CHARS = 200;
+const MAX_GAP_CHARS = 100;
 const MAX_SIGNATURE_CHARS = 120;
-const OUTLINE_SHARE = 0.03;
+const OUTLINE_SHARE = 0.02;
 /** About what a numbered line costs. */
 const TOKENS_PER_LINE = 10;
 /** Passages keep their comments until this share of the budget is used. */
@@ -103,17 +103,19 @@ export function packHits<P extends Passage>(hits: readonly P[], packing: Packing
     wanted.set(hit, ranges);
     const hasFocus = ([first, last]: [number, number]) =>
       Number(first <= hit.focusLine! && hit.focusLine! <= last);
+    const before = selection.state;
     const missed = ranges.sort((a, b) => hasFocus(b) - hasFocus(a))
       .find((range) => !selection.add(hit, ...range));
     if (!missed) continue;
     if (hit === hits[0] || hit.focusLine !== undefined) selection.addPart(hit, ...missed);
+    else Object.assign(selection, before);
     if (++misses === MAX_MISSES) break;
   }
 
   const excerpts: Excerpt<P>[] = [];
   let tokens = 0;
   for (const range of selection.ranges) {
-    const excerpt = excerptOf(range, packing);
+    const excerpt = excerptOf(range, selection.ranges, packing);
     const cost = excerpt.tokens + framing(excerpt.label);
     if (tokens + cost > maxTokens) continue;
     excerpts.push(excerpt);
@@ -145,6 +147,11 @@ class Selection<P extends Passage> {
   #order = new Map<P, number>();
 
   constructor(readonly packing: Packing, public left: number) {}
+
+  /** Assigning it back undoes what was added since. */
+  get state(): Pick<Selection<P>, "ranges" | "left"> {
+    return { ranges: [...this.ranges], left: this.left };
+  }
 
   /** Adds lines of a passage, if they fit. */
   add(hit: P, startLine: number, endLine: number): boolean {
@@ -192,7 +199,8 @@ class Selection<P extends Passage> {
       endLine: Math.max(endLine, ...joined.map((other) => other.endLine)),
       overhead: 0,
     };
-    range.overhead = count(`${headingOf(graph, range)}\n`) + framing(labelOf(graph, range.hits[0]));
+    range.overhead = count(`${headingOf(graph, range, this.ranges)}\n`) +
+      framing(labelOf(graph, range.hits[0]));
     let cost = range.overhead;
     let next = range.startLine;
     const payUpTo = (last: number) => {
@@ -212,20 +220,27 @@ class Selection<P extends Passage> {
 
 function excerptOf<P extends Passage>(
   range: Range<P>,
+  all: readonly Range<P>[],
   { graph, sources, count }: Packing,
 ): Excerpt<P> {
   const { hits, hits: [hit], file, startLine, endLine } = range;
-  const text = `${headingOf(graph, range)}\n${numbered(sources(file), startLine, endLine)}`;
+  const text = `${headingOf(graph, range, all)}\n${numbered(sources(file), startLine, endLine)}`;
   const [path, label] = [graph.paths[file], labelOf(graph, hit)];
   return { hit, hits, path, label, startLine, endLine, text, tokens: count(text) };
 }
 
-/** The place, and the signature of a function that starts above it. */
-function headingOf(graph: Snapshot, { hits, startLine, endLine }: Range<Passage>): string {
+/** The place, and the signature of a function that starts above it, unless another range shows that. */
+function headingOf(
+  graph: Snapshot,
+  { hits, file, startLine, endLine }: Range<Passage>,
+  others: readonly Range<Passage>[],
+): string {
   const place = placeOf(graph, hits[0].symbol, startLine, endLine);
   const { symbol } = hits.reduce((top, hit) => hit.startLine < top.startLine ? hit : top);
-  const isInside = graph.tables.symbols.line[symbol] < startLine && isFunction(graph, symbol);
-  if (!isInside) return place;
+  const line = graph.tables.symbols.line[symbol];
+  const showsLine = (one: Range<Passage>) =>
+    one.file === file && one.startLine <= line && line <= one.endLine;
+  if (line >= startLine || !isFunction(graph, symbol) || others.some(showsLine)) return place;
   const signature = [...graph.symbol(symbol).signature].slice(0, MAX_SIGNATURE_CHARS).join("");
   return signature ? `${place}, inside ${signature}` : place;
 }

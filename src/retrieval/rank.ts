@@ -22,7 +22,7 @@ const FILE_SHARPNESS = 1.3;
 /** For a short question the budget is a ceiling: a hit this far below the best is not shown. */
 const MARGIN_POINTS = 1.5;
 /** A report's hits are packed by likelihood over size to this power, after the best. */
-const SIZE_EXPONENT = 0.9;
+const SIZE_EXPONENT = 0.8;
 const MAX_EXPLAINED_PARTS = 4;
 
 export interface Ranking {
