@@ -1,7 +1,7 @@
 /** The command line: a command for each operation that has one, and those that serve or stream. */
 import { Command, CommanderError, Option } from "commander";
+import { parseArgs } from "node:util";
 import { asServiceError } from "../errors.ts";
-import { OPERATIONS } from "../operations/mod.ts";
 import { baseType, fromText, type Operation, perform, validate } from "../operations/operation.ts";
 import { type Call, Service } from "../operations/service.ts";
 import type { Role } from "../operations/access.ts";
@@ -10,6 +10,29 @@ import { VERSION } from "../version.ts";
 import { print, printLines, progressBar, readInput } from "./terminal.ts";
 
 const BAD_USAGE = 2;
+
+/** Parts of the table, the lightest first. Loading is half of a command's time. */
+const PARTS: (() => Promise<readonly Operation[]>)[] = [
+  async () => (await import("../operations/indexing.ts")).indexingOperations,
+  async () => (await import("../operations/navigation.ts")).navigationOperations,
+  async () => [(await import("../operations/impact.ts")).impact],
+  async () => (await import("../operations/browsing.ts")).browsingOperations,
+  async () => [(await import("../operations/explore.ts")).explore],
+];
+
+/** The operation that the arguments name, or else all that have a command. */
+async function operationsFor(args: string[]): Promise<Operation[]> {
+  const { values, positionals: [name] } = parseArgs({
+    args,
+    options: { repo: { type: "string" } },
+    strict: false,
+  });
+  for (const load of name && !values.help && !values.h ? PARTS : []) {
+    const named = (await load()).find(({ command }) => command?.name === name);
+    if (named) return [named];
+  }
+  return (await import("../operations/mod.ts")).OPERATIONS.filter(({ command }) => command);
+}
 
 /** Returns the exit code. */
 export async function runCommandLine(args: string[]): Promise<number> {
@@ -43,7 +66,7 @@ export async function runCommandLine(args: string[]): Promise<number> {
       if (call.staleReason) console.error(`repograph: the answer is stale: ${call.staleReason}`);
     });
 
-  for (const operation of OPERATIONS.filter(({ command }) => command)) {
+  for (const operation of await operationsFor(args)) {
     const command = addCommand(program, operation);
     command.action(() => withCall((call) => runOperation(operation, command, call)));
   }

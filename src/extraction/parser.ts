@@ -20,9 +20,13 @@ export interface SourceParser {
 
 let runtime: Promise<WebAssembly.Memory> | undefined;
 
+export function loadRuntime(): Promise<WebAssembly.Memory> {
+  return runtime ??= startRuntime();
+}
+
 /** What a parser takes of the WASM memory is never given back, so load each grammar once. */
 export async function loadParser(grammar: Grammar): Promise<SourceParser> {
-  const memory = await (runtime ??= startRuntime());
+  const memory = await loadRuntime();
   const language = await Language.load(Deno.readFileSync(grammarUrl(grammar)));
   const wasm = new Parser().setLanguage(language);
   const trees = new TreeReader(memory, language, nodeType);

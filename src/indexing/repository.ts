@@ -187,6 +187,8 @@ export class Repository {
       let [found, generation] = await Promise.all([
         survey ? undefined : this.#list(),
         force ? undefined : held ?? this.archive.latest(undefined),
+        // It loads while git is at work.
+        isFirst && import("./update.ts"),
       ]);
       survey ??= surveyAll(this.root, found!, generation?.manifest ?? [], doubted);
       if (held && generation && countChanges(survey, held.manifest)) {
@@ -278,7 +280,10 @@ export class Repository {
       // What was written before the watch began is found now, and not by the next call.
       await this.#refresh({});
     }).catch(() => {});
+    const hasUpdated = this.#unsaved !== undefined;
     await this.#saveOrWarn();
+    // An idle process would keep the columns of the generations before. The launcher provides `gc`.
+    if (hasUpdated && this.newLookout) (globalThis as { gc?(): void }).gc?.();
   }
 
   /** The answers are right without the store, so its failure is no reason to withhold them. */

@@ -1,5 +1,6 @@
 /** A parsing thread. It answers its jobs in order. */
 import { messageOf } from "../errors.ts";
+import { loadRuntime } from "../extraction/parser.ts";
 import { extractorFor } from "../extraction/source.ts";
 import type { Job, Reply } from "./pool.ts";
 
@@ -11,7 +12,7 @@ const thread = self as unknown as {
 // Tree-sitter takes `process` as a sign to load Node's modules, which cost more than it does.
 Reflect.deleteProperty(globalThis, "process");
 
-let previous = Promise.resolve();
+let previous: Promise<unknown> = loadRuntime();
 thread.onmessage = ({ data }) => {
   previous = previous.then(() => run(data));
 };

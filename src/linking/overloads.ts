@@ -30,6 +30,12 @@ export function chooseFunction(
 ): Choice {
   const { program } = caller;
   const all = reached.bindings;
+  const [only] = all;
+  const isPlain = all.length === 1 && !program.family.overloads &&
+    !program.extensions.get(only.name);
+  if (isPlain && only.kind !== "macro" && !(only.flags & Flag.Declaration)) {
+    return { signature: only, target: only, rivals: [], tied: false, mismatched: false };
+  }
   let best = highest(all, (binding) => precedence(binding, caller));
   let mismatched = false;
   if (all.length > 1 || program.family.overloads) {

@@ -15,12 +15,19 @@ const TEXT = { type: "string" } as const;
 
 /**
  * V8's top compiler takes more CPU during an index than its code gives back, and every thread
- * compiles for itself. WASM is optimized as usual.
+ * compiles for itself. Its interpreter is skipped, and so are the first full collections, since
+ * most of what an index allocates stays. WASM is optimized as usual.
  *
  * Deno keeps one compiled copy of a module, for one set of flags. So the tasks run this launcher
  * with `--no-code-cache`, or the two processes would replace each other's copies on every start.
  */
-const V8_FLAGS = "--no-turbofan,--max-maglev-inlined-bytecode-size-cumulative=150";
+const V8_FLAGS = [
+  "--no-turbofan",
+  "--max-maglev-inlined-bytecode-size-cumulative=150",
+  "--always-sparkplug",
+  "--initial-old-space-size=128",
+  "--expose-gc",
+];
 
 /** Runs `entry` with the command line's arguments, and exits as it does. */
 export async function launch(entry: URL, args: string[]): Promise<never> {
