@@ -37,9 +37,9 @@ export class Ids {
     return this.#unique[file] ??= this.#withSuffixes(file);
   }
 
-  /** All of a file's ids in one text, to search. */
+  /** All of a file's ids in one text, to search. They lack their suffixes. */
   inLowerCase(file: number): string {
-    return this.#lower[file] ??= this.of(file).join("\n").toLowerCase();
+    return this.#lower[file] ??= this.#plainIds(file).join("\n").toLowerCase();
   }
 
   #plainIds(file: number): string[] {

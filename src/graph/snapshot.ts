@@ -164,8 +164,12 @@ export class Snapshot {
   /** The symbols whose id, in lower case, holds each of the texts. */
   idsHolding(texts: readonly string[]): number[] {
     const holdsAll = (id: string) => texts.every((text) => id.includes(text));
+    // A text that may lie in a suffix, wholly or in part, rules no file out.
+    const telling = texts.filter((text) => !/(~|^)\d*$/.test(text));
     return this.paths.keys()
-      .filter((file) => this.isSource(file) && holdsAll(this.#ids.inLowerCase(file)))
+      .filter((file) =>
+        this.isSource(file) && telling.every((text) => this.#ids.inLowerCase(file).includes(text))
+      )
       .flatMap((file) => this.symbolsIn(file))
       .filter((symbol) => holdsAll(this.idOf(symbol).toLowerCase())).toArray();
   }
