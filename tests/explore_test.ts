@@ -288,3 +288,13 @@ Deno.test("every shape fits any budget, and its spans are exactly the source sho
     { seed: 11, numRuns: 300 },
   );
 });
+
+Deno.test("a flow from a name with several definitions names those that it leaves out", async () => {
+  using project = folder({
+    "a.py": "def step():\n    pass\n\n\ndef sync():\n    step()\n",
+    "b.py": "def sync():\n    pass\n",
+  });
+  await using api = inProcess(project.root);
+  const { text } = await api.ask("explore", { query: "how does `sync` work" });
+  assert.match(text, /of the same name, not on this path: [ab]\.py:\d-\d sync$/);
+});

@@ -1,13 +1,14 @@
 /** The answer to how something works: its call path, hop by hop, then the source on it. */
+import { Flag } from "../extraction/facts.ts";
 import type { Snapshot } from "../graph/snapshot.ts";
 import type { Passage } from "../retrieval/pack.ts";
 
 import type { Context, Draft } from "./answer.ts";
-import { definitionDraft, membersOf } from "./definitions.ts";
+import { definitionDraft, membersOf, whereIs } from "./definitions.ts";
 import { withoutConstructors } from "./names.ts";
 import { MAX_SEARCHED, pathsBetween } from "./paths.ts";
 import { type Step, Steps } from "./steps.ts";
-import { isAside, lengthOf, passageOf, shorten, titleOf } from "../retrieval/symbols.ts";
+import { isAside, lengthOf, listed, passageOf, shorten, titleOf } from "../retrieval/symbols.ts";
 import { type Topic, type Trace, Tracer } from "./trace.ts";
 
 /** The path has a function for this many tokens of the budget, within bounds. */
@@ -61,7 +62,14 @@ export function flowDraft(
   const draft = draftOf(context, steps, trace, "call path");
   const data = named.filter((found) => !found.some((symbol) => steps.runs(symbol)))
     .flatMap((found) => definitionDraft(context, found).passages!);
-  return { ...draft, passages: [...data, ...draft.passages!] };
+  const untold = named.flat().filter((symbol) =>
+    steps.runs(symbol) && !trace.worth.has(symbol) && !graph.has(symbol, Flag.Declaration)
+  );
+  const places = untold.slice(0, MAX_NAMESAKES).map((symbol) => whereIs(graph, symbol));
+  const trail = untold.length
+    ? [`of the same name, not on this path: ${listed(places, MAX_NAMESAKES, untold.length)}`]
+    : [];
+  return { ...draft, trail, passages: [...data, ...draft.passages!] };
 }
 
 /** `from` and `to` hold the definitions of either name. A type stands for its methods. */
