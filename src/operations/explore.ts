@@ -1,4 +1,5 @@
 /** The answer to a free question. */
+import { setTimeout as delay } from "node:timers/promises";
 import { z } from "zod";
 import { explore as answer } from "../explore/explore.ts";
 import { loadTokenCounter } from "../retrieval/tokens.ts";
@@ -13,12 +14,18 @@ export const explore = operation({
     budget: fields.budget(4096),
     debug: z.boolean().default(false).describe("Add the shape and the parts of each hit's score"),
   }),
-  run: ({ repo_path, query, budget, debug }, call) =>
-    call.read(
-      repo_path,
-      async (view) =>
-        answer({ ...view, count: await loadTokenCounter() }, query, { maxTokens: budget, debug }),
-    ),
+  async run({ repo_path, query, budget, debug }, call) {
+    const [exploration] = await Promise.all([
+      call.read(
+        repo_path,
+        async (view) =>
+          answer({ ...view, count: await loadTokenCounter() }, query, { maxTokens: budget, debug }),
+      ),
+      // The vocabulary loads while git and the store are at work.
+      delay(0).then(loadTokenCounter),
+    ]);
+    return exploration;
+  },
   render: ({ text, shape, debug }) =>
     debug
       ? [

@@ -85,7 +85,7 @@ export class Batch {
 /** What `put` stored under a key. Undefined if a segment is missing or damaged. */
 export async function readWhole(kv: Deno.Kv, prefix: Deno.KvKey): Promise<Uint8Array | undefined> {
   let bytes = new Uint8Array();
-  for await (const { key, value } of kv.list({ prefix }, { batchSize: 100 })) {
+  for await (const { key, value } of kv.list({ prefix }, { batchSize: 500 })) {
     const [size, checksum, at] = key.slice(-3) as number[];
     if (at === 0) bytes = new Uint8Array(size);
     if (!(value instanceof Uint8Array) || at + value.length > bytes.length) continue;
