@@ -138,6 +138,11 @@ export function lastAtMost<T extends number | string>(values: ArrayLike<T>, valu
   return low - 1;
 }
 
+/** Whether ascending `values` hold one. */
+export function holds(values: ArrayLike<number>, value: number): boolean {
+  return values[lastAtMost(values, value)] === value;
+}
+
 /** Counting sort: the rows with key `k` are `rows[starts[k]]` up to `rows[starts[k + 1]]`. */
 export function groupRows(
   keys: ArrayLike<number>,

@@ -46,8 +46,6 @@ export function definitionDraft(context: Context, found: readonly number[]): Dra
   const isDocShown = docLine < startLine ? passage.startLine === docLine : last > line;
   const summary = isDocShown ? "" : summaryOf(graph, symbol);
   const namesakes = found.slice(1).filter((other) => !isInside(graph, other, whole));
-  const isOverload = (other: number) =>
-    graph.tables.symbols.file[other] === file && titleOf(graph, other) === titleOf(graph, symbol);
   return {
     passages: [passage],
     trail: [
@@ -57,7 +55,9 @@ export function definitionDraft(context: Context, found: readonly number[]): Dra
       usersOf(graph, symbol),
       ...namesakes.length ? [`${namesakes.length} more of that name:`] : [],
       ...namesakes.slice(0, MAX_NAMESAKES).map((other) =>
-        `  ${whereIs(graph, other)}${isOverload(other) ? `  ${signatureOf(context, other)}` : ""}`
+        `  ${whereIs(graph, other)}${
+          areOverloads(graph, other, symbol) ? `  ${signatureOf(context, other)}` : ""
+        }`
       ),
       namesakes.length > MAX_NAMESAKES ? "  search lists the rest" : "",
     ].filter(Boolean),
@@ -110,6 +110,11 @@ export function fileDraft(context: Context, file: number, { from, to }: Place): 
 export function whereIs(graph: Snapshot, symbol: number): string {
   const { startLine, endLine } = graph.tables.symbols;
   return placeOf(graph, symbol, startLine[symbol], endLine[symbol]);
+}
+
+export function areOverloads(graph: Snapshot, first: number, second: number): boolean {
+  const { file } = graph.tables.symbols;
+  return file[first] === file[second] && titleOf(graph, first) === titleOf(graph, second);
 }
 
 /** With those that its file defines outside it, as Go and Rust do. */

@@ -9,7 +9,7 @@ import { skippedFiles, type Unsearched } from "../operations/occurrences.ts";
 import type { View } from "../operations/service.ts";
 import { type Line, type Listing, plural } from "../operations/text.ts";
 import { isWithin } from "../paths.ts";
-import { candidateFiles, type Pattern } from "./patterns.ts";
+import type { Pattern } from "./patterns.ts";
 import { isAside, listed, shorten, symbolAt, titleOf } from "../retrieval/symbols.ts";
 
 const MAX_LINE_CHARS = 160;
@@ -40,7 +40,7 @@ export async function grep(
   { within, limit }: { within: string; limit: number },
 ): Promise<Matches> {
   const { graph, root, sources } = view;
-  const candidates = candidateFiles(graph, pattern)
+  const candidates = graph.filesWithWords(pattern.words)
     .filter((file) => isWithin(graph.paths[file], within))
     .map((file) => ({ file, standing: standingOf(graph, file) }))
     .sort((a, b) => a.standing - b.standing);

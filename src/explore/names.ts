@@ -5,7 +5,7 @@ import { withoutSuffix } from "../graph/ids.ts";
 import type { Snapshot } from "../graph/snapshot.ts";
 import type { View } from "../operations/service.ts";
 import { isAside, lengthOf } from "../retrieval/symbols.ts";
-import { candidateFiles, phrasePattern, spellingsOf } from "./patterns.ts";
+import { phrasePattern, spellingsOf } from "./patterns.ts";
 
 const MAX_FILES_READ = 30;
 
@@ -45,7 +45,10 @@ export function definitionsOf(view: View, typed: string): number[] {
 function targetsOf({ graph, sources }: View, typed: string, name: string): number[] {
   const pattern = phrasePattern(typed);
   const files = new Set(
-    candidateFiles(graph, pattern).filter((file) => graph.isSource(file)).slice(0, MAX_FILES_READ),
+    graph.filesWithWords(pattern.words).filter((file) => graph.isSource(file)).slice(
+      0,
+      MAX_FILES_READ,
+    ),
   );
   const uses = files.size === 0
     ? []

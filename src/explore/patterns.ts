@@ -1,8 +1,6 @@
 /** What a text search looks for. Every kind takes time in proportion to the text. */
-import { lastAtMost } from "../columns.ts";
 import { messageOf, ServiceError } from "../errors.ts";
-import type { Snapshot } from "../graph/snapshot.ts";
-import { termsOf, wordsOf } from "../retrieval/terms.ts";
+import { wordsOf } from "../retrieval/terms.ts";
 
 /** The time that a regular expression takes also grows with its compiled size. */
 const MAX_INSTRUCTIONS = 2000;
@@ -92,18 +90,4 @@ export async function regexPattern(source: string, ignoreCase: boolean): Promise
     },
     maxLineChars: MAX_STEPS / size,
   };
-}
-
-/** The files that may hold a match: those with a chunk that has all of its whole words. */
-export function candidateFiles(graph: Snapshot, { words }: Pattern): number[] {
-  if (words.length === 0) return [...graph.paths.keys()];
-  const { chunks, symbols } = graph.tables;
-  const [rarest, ...others] = [...new Set(words)]
-    .map((word) => graph.postingsOf(termsOf(word)[0]).document)
-    .sort((a, b) => a.length - b.length);
-  const shared = Array.from(rarest).filter((chunk) =>
-    others.every((other) => other[lastAtMost(other, chunk)] === chunk)
-  );
-  return [...new Set(shared.map((chunk) => symbols.file[chunks.symbol[chunk]]))]
-    .sort((a, b) => a - b);
 }

@@ -7,10 +7,10 @@ import { lineAt } from "../operations/text.ts";
 import { neighboursOf } from "../retrieval/neighbours.ts";
 import type { Passage } from "../retrieval/pack.ts";
 import type { Context, Draft } from "./answer.ts";
-import { membersOf, whereIs } from "./definitions.ts";
+import { areOverloads, membersOf, whereIs } from "./definitions.ts";
 import { grep, renderCount, renderMatches, renderRest } from "./grep.ts";
 import { withoutConstructors } from "./names.ts";
-import { candidateFiles, phrasePattern } from "./patterns.ts";
+import { phrasePattern } from "./patterns.ts";
 import type { Users } from "./question.ts";
 import {
   isAside,
@@ -98,10 +98,9 @@ export function testsDraft({ graph }: Context, found: readonly number[]): Draft 
 
 /** The first definition with its overloads, and the lines that say so. */
 function subjectOf(graph: Snapshot, found: readonly number[]) {
-  const { file } = graph.tables.symbols;
   const { true: overloads = [], false: others = [] } = Object.groupBy(
     withoutConstructors(graph, found),
-    (one) => `${file[one] === file[found[0]] && titleOf(graph, one) === titleOf(graph, found[0])}`,
+    (one) => `${areOverloads(graph, one, found[0])}`,
   );
   const namesakes = others.slice(0, MAX_NAMESAKES).map((other) => whereIs(graph, other));
   const heading = [
@@ -159,7 +158,7 @@ function subtypesOf(graph: Snapshot, symbols: readonly number[]): Record<string,
 /** Whether a string, or a line of a long one, in the product's source starts with the text. */
 export function isMessage({ graph, sources }: Context, text: string): boolean {
   const { firstSymbol } = graph.tables.files;
-  const files = candidateFiles(graph, phrasePattern(text))
+  const files = graph.filesWithWords(phrasePattern(text).words)
     .filter((file) => graph.isSource(file) && !isAside(graph, firstSymbol[file]));
   return files.length <= MAX_MESSAGE_FILES &&
     files.some((file) =>

@@ -1,7 +1,7 @@
 /** Every place where a name stands as a word, and what kind of place it is. */
 import { type Facts, REGION_KINDS, type RegionKind } from "../extraction/facts.ts";
 import type { Sources } from "../indexing/sources.ts";
-import { termsOf, wordsOf } from "../retrieval/terms.ts";
+import { wordsOf } from "../retrieval/terms.ts";
 import { lineKey } from "./edges.ts";
 import type { Snapshot } from "./snapshot.ts";
 
@@ -24,11 +24,7 @@ export interface Occurrence {
 
 /** The files that may hold the name. No other file does. */
 export function filesMentioning(graph: Snapshot, name: string): number[] {
-  const { chunks, symbols } = graph.tables;
-  const [word] = wordsOf(name);
-  if (!word) return [...graph.paths.keys()];
-  const { document } = graph.postingsOf(termsOf(word)[0]);
-  return [...new Set(Array.from(document, (chunk) => symbols.file[chunks.symbol[chunk]]))];
+  return graph.filesWithWords(wordsOf(name).slice(0, 1));
 }
 
 /** Code in a language that is not parsed, and templates, which can both call what is. */

@@ -1,8 +1,9 @@
 /** One generation of a repository's graph: immutable columns, read in place. */
 import { FileTexts } from "../by_file.ts";
-import { type Ints, lastAtMost, RowFinder, type Texts } from "../columns.ts";
+import { holds, type Ints, lastAtMost, RowFinder, type Texts } from "../columns.ts";
 import { type Category, categoryOf, Flag, type Kind, KINDS } from "../extraction/facts.ts";
 import { postingsOf } from "../retrieval/postings.ts";
+import { termsOf } from "../retrieval/terms.ts";
 import { AT_SOURCE, type Edge, EDGE_KINDS, OUTCOMES } from "./edges.ts";
 import { isEntryPoint, servicesOf } from "./enrichment.ts";
 import { Ids, moduleId, NAME_KEYS, nameKey, withoutSuffix } from "./ids.ts";
@@ -110,6 +111,23 @@ export class Snapshot {
   /** The chunks that hold a search term, in order. */
   postingsOf(term: number): { document: Ints; frequency: Ints } {
     return postingsOf(this.layer, term);
+  }
+
+  /** The chunks that may hold a word, in order. No other does. */
+  chunksWith(word: string): Ints {
+    return this.postingsOf(termsOf(word)[0]).document;
+  }
+
+  /** In order, the files with a chunk that may hold all of the words. Without words, every file. */
+  filesWithWords(words: readonly string[]): number[] {
+    if (words.length === 0) return [...this.paths.keys()];
+    const { chunks, symbols } = this.tables;
+    const [rarest, ...others] = [...new Set(words)].map((word) => this.chunksWith(word))
+      .sort((a, b) => a.length - b.length);
+    const shared = Array.from(rarest).filter((chunk) =>
+      others.every((other) => holds(other, chunk))
+    );
+    return [...new Set(shared.map((chunk) => symbols.file[chunks.symbol[chunk]]))];
   }
 
   /** The files whose path holds a search term, in order. */

@@ -97,6 +97,11 @@ export function callsOf(graph: Snapshot, symbol: number): Edge[] {
   );
 }
 
+/** What it surely calls in the repository, in source order. */
+export function calleesOf(graph: Snapshot, symbol: number): number[] {
+  return [...new Set(callsOf(graph, symbol).filter(isSure).map(({ to }) => to))];
+}
+
 /** A symbol id, an imported name, or `unresolved::` and the callee's text. */
 export function calleeName(graph: Snapshot, edge: Edge): string {
   if (isSure(edge)) return graph.idOf(edge.to);

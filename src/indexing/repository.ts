@@ -97,20 +97,19 @@ export class Repository {
   /** The graph as it is stored, however old. Undefined if there is none. */
   stored(): Promise<Indexed | undefined> {
     return this.#inTurn(async () => {
-      await this.save().catch(() => {});
-      const [found, generation] = await Promise.all([
-        this.#list(),
-        this.archive.latest(this.#generation, true),
-      ]);
-      this.#generation = generation;
-      if (!generation) return undefined;
-      this.#lookout?.reset();
-      const { manifest } = generation;
+      const [found] = await Promise.all([this.#list(), this.#reload()]);
+      if (!this.#generation) return undefined;
+      const { manifest } = this.#generation;
       return this.#indexed(
         0,
         countChanges(surveyAll(this.root, found, manifest, new Set()), manifest),
       );
     });
+  }
+
+  /** Makes the next refresh start from what is stored, whoever has stored it. */
+  reload(): Promise<void> {
+    return this.#inTurn(() => this.#reload());
   }
 
   /** The facts of a file of one of its graphs. */
@@ -168,6 +167,12 @@ export class Repository {
     const run = this.#running.then(work);
     this.#running = run.catch(() => {});
     return run;
+  }
+
+  async #reload(): Promise<void> {
+    await this.save().catch(() => {});
+    this.#generation = await this.archive.latest(this.#generation, true);
+    this.#lookout?.reset();
   }
 
   async #refresh({ force, suspects }: RefreshOptions): Promise<Indexed> {

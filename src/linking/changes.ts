@@ -2,7 +2,7 @@
  * What an edit changes for other files: the entries of tables whose meaning is different. Bodies,
  * comments and positions take no part, so most edits change none.
  */
-import { type Ints, lastAtMost } from "../columns.ts";
+import { holds, type Ints } from "../columns.ts";
 import { type Facts, Op, ScopeKind, Special, Visibility } from "../extraction/facts.ts";
 import { Entry, keyOf, mix, wholeOf } from "./keys.ts";
 import { type Offer, OfferKind } from "./offers.ts";
@@ -91,7 +91,7 @@ export class Changes {
     for (let i = 0; i < consulted.length; i++) {
       if (!sieve[consulted[i] & 0xffff]) continue;
       for (const name of this.#names.get(consulted[i]) ?? []) {
-        if (IMPLIED.has(name) || consulted[lastAtMost(consulted, name)] === name) return true;
+        if (IMPLIED.has(name) || holds(consulted, name)) return true;
       }
     }
     return false;

@@ -10,7 +10,7 @@ import { Space } from "./spaces.ts";
 import { concrete, UNKNOWN } from "./values.ts";
 
 /** Round 0 has all that is outside extensions. This one takes what no other could place. */
-export const LAST_RESORT = 7;
+const LAST_RESORT = 7;
 /** The round from which everything is seen. */
 export const FINAL_ROUND = LAST_RESORT + 1;
 

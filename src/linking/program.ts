@@ -1,9 +1,7 @@
 /** The linker's view of the repository. A file is read only when something leads to it. */
-import { draft, pack } from "../columns.ts";
 import type { Expr } from "../extraction/expressions.ts";
-import { FACTS, type Facts, Op, readFacts, Role } from "../extraction/facts.ts";
-import { Lines } from "../extraction/lines.ts";
-import { appendModule } from "../extraction/symbols.ts";
+import { extractText } from "../extraction/extract.ts";
+import { type Facts, Op, readFacts, Role } from "../extraction/facts.ts";
 import type { Family, ModuleFinder } from "../languages/language.ts";
 import { type Conclusion, Inquiry, ROLE_BITS } from "./inquiry.ts";
 import { keyOf, mix } from "./keys.ts";
@@ -115,10 +113,7 @@ export class Program {
 
 /** Stands in for a file that is not at hand, so that the others that are needed can be found out. */
 function noFacts(): Facts {
-  const facts = draft(FACTS);
-  appendModule(facts, new Lines(""));
-  facts.strings.text = [""];
-  return readFacts(pack(FACTS, facts));
+  return readFacts(extractText(""));
 }
 
 /** One file. */

@@ -73,7 +73,7 @@ export class Call {
   index(named: string | null | undefined, force: boolean): Promise<View> {
     return this.#withRepository(named, async (repository, suspects) => {
       // The graph in memory may equal the disk while another process has stored a different one.
-      if (repository.size && !force) await repository.stored();
+      if (repository.size && !force) await repository.reload();
       const view = await this.#view(repository, { force, suspects });
       await repository.save();
       await repository.archive.store.setLastIndexed(this.tenant, view.root);

@@ -10,7 +10,7 @@ import {
   searchSymbols,
   withNearNames,
 } from "../graph/lookup.ts";
-import { callersOf, callsOf, usesOf } from "../graph/uses.ts";
+import { calleesOf, callersOf, callsOf, usesOf } from "../graph/uses.ts";
 import { numbered } from "../retrieval/pack.ts";
 import { danglingReport, renderDangling, requireUses } from "./dangling.ts";
 import { everywhere, fields, onRepository, type Operation, operation } from "./operation.ts";
@@ -63,7 +63,7 @@ const node = operation({
       const hidden = graph.symbolsIn(file).filter((one) =>
         parent[one] === number && line[one] > lastShown
       );
-      const callees = new Set(callsOf(graph, number).filter(isSure).map(({ to }) => to));
+      const callees = calleesOf(graph, number);
       const ids = (symbols: number[]) => listing(symbols, MAX_IN_BRIEF, (one) => graph.idOf(one));
       return {
         checkout: heading,
@@ -78,7 +78,7 @@ const node = operation({
             +graph.has(a, Flag.Test) - +graph.has(b, Flag.Test)
           ),
         ),
-        callees: ids([...callees]),
+        callees: ids(callees),
       };
     }),
   render({ checkout, symbol, source, source_end_line, later_members, callers, callees }) {

@@ -66,8 +66,7 @@ export function hitsOf(graph: Snapshot, candidate: Candidate): Wanted[] {
   const { files: { firstChunk }, symbols, chunks } = graph.tables;
   const file = symbols.file[symbol];
   const own: Wanted[] = [];
-  const end = firstChunk[file + 1] ?? chunks.symbol.length;
-  for (let chunk = firstChunk[file]; chunk < end; chunk++) {
+  for (let chunk = firstChunk[file]; chunk < firstChunk[file + 1]; chunk++) {
     if (chunks.symbol[chunk] !== symbol) continue;
     own.push({
       ...candidate,

@@ -35,8 +35,7 @@ const known = new WeakMap<Snapshot, CentralFile[]>();
 
 /** The source files, most central first. The first call for a snapshot walks every edge. */
 export function centralFiles(graph: Snapshot): readonly CentralFile[] {
-  if (!known.has(graph)) known.set(graph, survey(graph));
-  return known.get(graph)!;
+  return known.getOrInsertComputed(graph, survey);
 }
 
 function survey(graph: Snapshot): CentralFile[] {

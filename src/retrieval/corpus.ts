@@ -1,9 +1,7 @@
 /** A snapshot's chunks as ranking sees them: where they lie, and how far each is the product's code. */
-import { lastAtMost } from "../columns.ts";
+import { holds, lastAtMost } from "../columns.ts";
 import { Flag } from "../extraction/facts.ts";
 import type { Snapshot } from "../graph/snapshot.ts";
-
-import { termsOf } from "./terms.ts";
 
 export type Standing = "source" | "test" | "text" | "aside";
 
@@ -23,8 +21,7 @@ export class Corpus {
   #notice: ArrayLike<number>[] | undefined;
 
   static of(graph: Snapshot): Corpus {
-    if (!Corpus.#ofGraph.has(graph)) Corpus.#ofGraph.set(graph, new Corpus(graph));
-    return Corpus.#ofGraph.get(graph)!;
+    return Corpus.#ofGraph.getOrInsertComputed(graph, () => new Corpus(graph));
   }
 
   private constructor(readonly graph: Snapshot) {
@@ -49,10 +46,15 @@ export class Corpus {
     return standing !== "text" && graph.has(symbol, Flag.Test) ? "test" : standing;
   }
 
+  /** Whether a file is the product's own source. */
+  isProduct(file: number): boolean {
+    return this.standingOf(this.graph.tables.files.firstSymbol[file]) === "source";
+  }
+
   /** The first chunk of a file, and the one after its last. */
   rangeOf(file: number): [number, number] {
     const { firstChunk } = this.graph.tables.files;
-    return [firstChunk[file], firstChunk[file + 1] ?? this.fileOf.length];
+    return [firstChunk[file], firstChunk[file + 1]];
   }
 
   /** The chunk that holds a line, or else the nearest above it. Undefined in a blank file. */
@@ -79,11 +81,9 @@ export class Corpus {
   #isGenerated(file: number): boolean {
     const [first, end] = this.rangeOf(file);
     const { graph } = this;
-    this.#notice ??= ["generated", "edit"].map((word) =>
-      graph.postingsOf(termsOf(word)[0]).document
-    );
+    this.#notice ??= ["generated", "edit"].map((word) => graph.chunksWith(word));
     return first < end && graph.kindOf(graph.tables.chunks.symbol[first]) === "module" &&
-      this.#notice.every((chunks) => chunks[lastAtMost(chunks, first)] === first);
+      this.#notice.every((chunks) => holds(chunks, first));
   }
 
   /** The type that a symbol belongs to, or else its module. */

@@ -34,12 +34,12 @@ export function matchCommits(
     const points = weight * Math.log((1 + lengths.size) / holders.length);
     for (const commit of holders) sums.set(commit, (sums.get(commit) ?? 0) + points);
   }
-  const isProduct = (file: number) =>
-    corpus.standingOf(graph.tables.files.firstSymbol[file]) === "source";
   const odds = new Map<number, number>();
   let best = 0;
   for (const [commit, sum] of sums) {
-    const files = commit.paths.flatMap((path) => graph.fileNumber(path) ?? []).filter(isProduct);
+    const files = commit.paths.flatMap((path) => graph.fileNumber(path) ?? []).filter((file) =>
+      corpus.isProduct(file)
+    );
     const likeness = (sum / Math.sqrt(lengths.get(commit)! + LENGTH_PADDING)) ** SHARPNESS;
     for (const file of files) {
       odds.set(file, (odds.get(file) ?? 0) + likeness / files.length);

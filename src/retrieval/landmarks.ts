@@ -1,10 +1,10 @@
 /** What a reader of a whole repository should see first. Finding it walks every edge. */
 import { categoryOf, Flag } from "../extraction/facts.ts";
 import type { Snapshot } from "../graph/snapshot.ts";
-import { sureUses } from "../graph/uses.ts";
+import { calleesOf, sureUses } from "../graph/uses.ts";
 import { centralFiles } from "./centrality.ts";
-import { calleesOf, neighboursOf } from "./neighbours.ts";
-import { isAside, isFunction } from "./symbols.ts";
+import { neighboursOf } from "./neighbours.ts";
+import { isAside, isFunction, lengthOf } from "./symbols.ts";
 
 const MAX_SYMBOLS = 60;
 /** Of a file or a service, so that one does not fill a list. */
@@ -46,12 +46,10 @@ interface Use {
 const known = new WeakMap<Snapshot, Landmarks>();
 
 export function landmarksOf(graph: Snapshot): Landmarks {
-  if (!known.has(graph)) known.set(graph, survey(graph));
-  return known.get(graph)!;
+  return known.getOrInsertComputed(graph, survey);
 }
 
 function survey(graph: Snapshot): Landmarks {
-  const { startLine, endLine } = graph.tables.symbols;
   const all = usesIn(graph);
   const definitions = all.filter(({ symbol }) => graph.kindOf(symbol) !== "module");
   const functions = definitions.filter(({ isFunction }) => isFunction);
@@ -90,7 +88,7 @@ function survey(graph: Snapshot): Landmarks {
     ),
     intricate: top(
       functions,
-      (use) => (endLine[use.symbol] - startLine[use.symbol] + 1) * (1 + spread(use)),
+      (use) => lengthOf(graph, use.symbol) * (1 + spread(use)),
     ),
   };
 }

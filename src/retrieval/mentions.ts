@@ -73,7 +73,7 @@ function findNames(corpus: Corpus, { names, breadth }: Query, evidence: Evidence
 }
 
 function findPlaces(corpus: Corpus, { places }: Query, evidence: Evidence, sow: Sow): void {
-  const { chunks, files } = corpus.graph.tables;
+  const { chunks } = corpus.graph.tables;
   const distinct = new Map(
     places.toSorted((a, b) => (a.depth ?? -1) - (b.depth ?? -1))
       .map((place) => [`${place.path}:${place.line}:${place.names}`, place]),
@@ -86,9 +86,8 @@ function findPlaces(corpus: Corpus, { places }: Query, evidence: Evidence, sow: 
       share: 1 / spots.length,
     }));
   });
-  const isSource = (file: number) => corpus.standingOf(files.firstSymbol[file]) === "source";
   const mentioned = new Set(
-    found.filter((one) => !one.isFrame && isSource(one.file)).map((one) => one.file),
+    found.filter((one) => !one.isFrame && corpus.isProduct(one.file)).map((one) => one.file),
   );
   let depth = 0;
   for (const { file, line, isFrame, share } of found) {
@@ -101,7 +100,7 @@ function findPlaces(corpus: Corpus, { places }: Query, evidence: Evidence, sow: 
     evidence.add("pointed", at, strength);
     if (isFrame) {
       sow(chunks.symbol[at], FRAME_SEED * strength ** 2);
-      if (isSource(file)) depth++;
+      if (corpus.isProduct(file)) depth++;
       continue;
     }
     const last = corpus.chunkAt(file, line + 3 * DRIFT_LINES)!;

@@ -1,9 +1,9 @@
 /** A symbol's neighbours in the resolved graph. No guess is followed. */
 import { Flag } from "../extraction/facts.ts";
-import { type EdgeKind, isSure } from "../graph/edges.ts";
+import type { EdgeKind } from "../graph/edges.ts";
 import { withoutSuffix } from "../graph/ids.ts";
 import type { Snapshot } from "../graph/snapshot.ts";
-import { callersOf, callsOf } from "../graph/uses.ts";
+import { calleesOf, callersOf } from "../graph/uses.ts";
 
 /** The search for tests stops at this many calls away, or after this many symbols. */
 const TEST_SEARCH = { depth: 4, symbols: 500 } as const;
@@ -31,11 +31,6 @@ export function neighboursOf(
 ): number[] {
   return Iterator.from(RELATIONS[relation](graph, symbol)).filter((other) => other !== symbol)
     .take(limit).toArray();
-}
-
-/** What it surely calls in the repository, in source order. */
-export function calleesOf(graph: Snapshot, symbol: number): number[] {
-  return [...new Set(callsOf(graph, symbol).filter(isSure).map(({ to }) => to))];
 }
 
 function testsLast(graph: Snapshot, symbols: number[]): number[] {

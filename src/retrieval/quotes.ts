@@ -2,12 +2,12 @@
  * Finds the source that a query quotes: messages, and lines of code. It looks for short runs of
  * words, so a message is found by its fixed parts, whatever was formatted into it.
  */
-import { lastAtMost } from "../columns.ts";
+import { holds, lastAtMost } from "../columns.ts";
 import type { Sources } from "../indexing/sources.ts";
 import type { Corpus } from "./corpus.ts";
 import type { Query } from "./query.ts";
 import type { Evidence } from "./signals.ts";
-import { termsOf, wordsOf } from "./terms.ts";
+import { wordsOf } from "./terms.ts";
 
 const RUN_WORDS = 4;
 const MAX_RUNS = 1500;
@@ -82,7 +82,7 @@ function holdersIn(corpus: Corpus): (words: readonly string[]) => number[] {
   const { graph } = corpus;
   const postings = new Map<string, ArrayLike<number> & Iterable<number>>();
   const chunksWith = (word: string) => {
-    if (!postings.has(word)) postings.set(word, graph.postingsOf(termsOf(word)[0]).document);
+    if (!postings.has(word)) postings.set(word, graph.chunksWith(word));
     return postings.get(word)!;
   };
   return (words) => {
@@ -90,7 +90,7 @@ function holdersIn(corpus: Corpus): (words: readonly string[]) => number[] {
     const holders: number[] = [];
     for (const chunk of rarest.length > MAX_POSTINGS ? [] : rarest) {
       if (corpus.standingOf(graph.tables.chunks.symbol[chunk]) !== "source") continue;
-      if (!others.every((list) => list[lastAtMost(list, chunk)] === chunk)) continue;
+      if (!others.every((list) => holds(list, chunk))) continue;
       if (holders.push(chunk) > MAX_HOLDERS) return [];
     }
     return holders;

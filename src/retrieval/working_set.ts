@@ -1,8 +1,7 @@
 /** The symbols that a task is about, with their places in the graph. */
 import type { Snapshot } from "../graph/snapshot.ts";
-import { callersOf } from "../graph/uses.ts";
+import { calleesOf, callersOf } from "../graph/uses.ts";
 import type { TaskFamily } from "./families.ts";
-import { calleesOf } from "./neighbours.ts";
 import { type Candidate, tiersOf } from "./stages.ts";
 import type { Summaries } from "./summaries.ts";
 
