@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { CART } from "./support/cart.ts";
-import { command, folder, mcpClient, server } from "./support/project.ts";
+import { command, folder, inProcess, mcpClient, server } from "./support/project.ts";
 
 async function expectStates(project, options, args = []) {
   const check = async (flags, code, state) =>
@@ -65,4 +65,16 @@ Deno.test("with autoindex off, answers come from the stored graph and say when t
   assert.match((await command(["node", "one"], options)).stdout, /STALE: 1 file has changed/);
   await command(["autoindex"], options);
   assert.deepEqual(await ask("search_symbols", { query: "a." }), { result: ["a.two"] });
+});
+
+Deno.test("grep on a stale graph passes over files that are gone or have become links", async () => {
+  using project = folder({ "a.py": "zebra = 1\n", "b.py": "zebra = 2\n", "c.py": "zebra = 3\n" });
+  await using api = inProcess(project.root, { autoindex: false });
+  await api.ask("index");
+  project.write({ "b.py": null, "c.py": null });
+  Deno.writeTextFileSync(project.beside("outside"), "zebra = 4\n");
+  Deno.symlinkSync(project.beside("outside"), `${project.root}/c.py`);
+  const { checkout, files } = await api.ask("grep", { pattern: "zebra" });
+  assert.match(checkout, /STALE: 2 files/);
+  assert.deepEqual(files, [{ file: "a.py", lines: 1 }]);
 });

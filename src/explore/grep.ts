@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { Lines } from "../extraction/lines.ts";
 import type { Snapshot } from "../graph/snapshot.ts";
 import { hideKeys } from "../indexing/reading.ts";
-import { bytesAt, ChangedMeanwhile } from "../indexing/sources.ts";
+import { bytesAt } from "../indexing/sources.ts";
 import { decode } from "../indexing/text.ts";
 import { skippedFiles, type Unsearched } from "../operations/occurrences.ts";
 import type { View } from "../operations/service.ts";
@@ -39,7 +39,7 @@ export async function grep(
   pattern: Pattern,
   { within, limit }: { within: string; limit: number },
 ): Promise<Matches> {
-  const { graph, root, sources } = view;
+  const { graph, root, sources, staleFiles } = view;
   const candidates = graph.filesWithWords(pattern.words)
     .filter((file) => isWithin(graph.paths[file], within))
     .map((file) => ({ file, standing: standingOf(graph, file) }))
@@ -60,10 +60,10 @@ export async function grep(
       await new Promise((resolve) => setTimeout(resolve));
       turnEnd = performance.now() + TURN_MS;
     }
-    // Most files do not match, and are neither hashed nor kept.
-    const bytes = bytesAt(join(root, path));
-    if (!bytes) throw new ChangedMeanwhile(path);
-    const text = hideKeys(decode(bytes));
+    // Most files do not match, and are neither hashed nor kept. Those of a stale graph may be gone,
+    // or have become links, which `sources` knows how to read.
+    const bytes = staleFiles ? undefined : bytesAt(join(root, path));
+    const text = bytes ? hideKeys(decode(bytes)) : sources(file).source;
     if (!text || !pattern.mayBeIn(text)) continue;
     const { found, gap } = searchLines(new Lines(text), pattern, deadline);
     if (gap) gaps.push({ path, reason: gap });
