@@ -6,9 +6,11 @@ const CODES = {
   not_found: { status: 404, exit: 1 },
   wrong_method: { status: 405, exit: 1 },
   ambiguous: { status: 409, exit: 1 },
+  conflict: { status: 409, exit: 1 },
   too_large: { status: 413, exit: 1 },
   invalid_input: { status: 422, exit: 2 },
   failed: { status: 500, exit: 1 },
+  unavailable: { status: 503, exit: 1 },
 } as const;
 
 export type ErrorCode = keyof typeof CODES;

@@ -5,6 +5,9 @@ import { ServiceError } from "./errors.ts";
 /** The database file in the store's folder. SQLite keeps others beside it whose names start the same. */
 export const DATABASE = "repograph.kv";
 
+/** The database of what consumers write, which unlike the other cannot be worked out again. */
+export const RECORDS = `${DATABASE}-records`;
+
 /** The folder beside it for locks and for the files by which watchers catch up. */
 export const SCRATCH = `${DATABASE}-run`;
 
@@ -22,6 +25,15 @@ export interface Settings {
   autoindex: boolean;
   /** How long a watcher is trusted without a look at every file. */
   sweepSeconds: number;
+  /** Whether callers over MCP and HTTP may change a repository's files. */
+  mayWrite: boolean;
+  redis: URL | undefined;
+  postgres: URL | undefined;
+  /** Undefined unless both the address and the key are set. `certificate` is a PEM file. */
+  obsidian: { url: URL; key: string; certificate: string | undefined } | undefined;
+  cacheSeconds: { summary: number; workingSet: number };
+  /** How long a retrieval's trace is kept. 0 keeps it for good. */
+  traceDays: number;
 }
 
 /** The launcher starts the program in the workspace, and passes on where its own caller stood. */
@@ -56,9 +68,47 @@ export function readSettings(
     tenant: variable("TENANT_ID") ?? "default",
     tools: variable("MCP_TOOLS") ?? "default",
     autoindex: checked("AUTOINDEX", "lazy", /^(lazy|off)$/i, "lazy or off").toLowerCase() !== "off",
-    sweepSeconds: Number(
-      checked("AUTOINDEX_INTERVAL", "30", /^\d+(\.\d+)?$/, "a number of seconds"),
-    ),
+    sweepSeconds: amount("AUTOINDEX_INTERVAL", 30, "seconds"),
+    mayWrite: /^(1|true|yes)$/i.test(variable("ENABLE_WRITE_TOOLS") ?? ""),
+    redis: serverUrl("REPOGRAPH_REDIS_URL", variable("REDIS_URL"), ["redis", "rediss"]),
+    postgres: serverUrl("REPOGRAPH_POSTGRES_DSN", variable("POSTGRES_DSN"), [
+      "postgres",
+      "postgresql",
+    ]),
+    obsidian: readObsidian(directory),
+    cacheSeconds: {
+      summary: amount("CACHE_TTL_SUMMARY", 3600, "seconds"),
+      workingSet: amount("CACHE_TTL_WS", 600, "seconds"),
+    },
+    traceDays: amount("TRACE_RETENTION_DAYS", 30, "days"),
+  };
+}
+
+export const OBSIDIAN_VARIABLES = ["OBSIDIAN_REST_API_URI", "OBSIDIAN_API_KEY"] as const;
+
+function readObsidian(directory: string): Settings["obsidian"] {
+  const [address, key] = OBSIDIAN_VARIABLES.map((name) => Deno.env.get(name)?.trim());
+  const url = key && serverUrl(OBSIDIAN_VARIABLES[0], address, ["http", "https"]);
+  const certificate = variable("OBSIDIAN_CERT");
+  return url
+    ? { url, key, certificate: certificate && absolute(certificate, directory) }
+    : undefined;
+}
+
+/** How `start` gets Postgres ready, and whether it reloads. */
+export function readStartSettings(): {
+  migrates: boolean;
+  attempts: number;
+  seconds: number;
+  reloads: boolean;
+} {
+  const isOn = (name: string, fallback: string) =>
+    !/^(0|false|no|off)$/i.test(variable(name) ?? fallback);
+  return {
+    migrates: isOn("AUTO_MIGRATE", "1"),
+    attempts: amount("MIGRATE_ATTEMPTS", 30, "attempts"),
+    seconds: amount("MIGRATE_INTERVAL", 2, "seconds"),
+    reloads: isOn("DEV_RELOAD", "off"),
   };
 }
 
@@ -69,7 +119,9 @@ export function storeOf(workTree: string): string {
 
 /** A repository could commit such a link, and so choose where the store is written. */
 export function holdsLink(store: string): boolean {
-  const names = [DATABASE, `${DATABASE}-wal`, `${DATABASE}-shm`, SCRATCH];
+  const names = [DATABASE, RECORDS].flatMap((name) => [name, `${name}-wal`, `${name}-shm`]).concat(
+    SCRATCH,
+  );
   return [store, ...names.map((name) => join(store, name))].some((path) => lstat(path)?.isSymlink);
 }
 
@@ -77,6 +129,10 @@ function checked(name: string, fallback: string, pattern: RegExp, expected: stri
   const value = variable(name) ?? fallback;
   if (pattern.test(value)) return value;
   throw new ServiceError("bad_request", `REPOGRAPH_${name} is "${value}". It must be ${expected}`);
+}
+
+function amount(name: string, fallback: number, unit: string): number {
+  return Number(checked(name, String(fallback), /^\d{1,9}(\.\d+)?$/, `a number of ${unit}`));
 }
 
 export function listenAddress(): { host: string; port: number } {
@@ -90,17 +146,39 @@ export function listenAddress(): { host: string; port: number } {
   return { host: variable("HOST") ?? "127.0.0.1", port: Number(port) };
 }
 
-export function isPostgresNamed(): boolean {
-  return variable("POSTGRES_DSN") !== undefined;
-}
-
 /** The running server that `autoindex` is to use: the one given, or else the variable's. */
 export function apiUrl(given: string | undefined): URL | undefined {
-  const text = given ?? variable("API_URL");
+  return serverUrl("The API's URL", given ?? variable("API_URL"), ["http", "https"]);
+}
+
+/** The error never repeats the text, which may hold a password. */
+function serverUrl(name: string, text: string | undefined, schemes: string[]): URL | undefined {
   if (!text) return undefined;
   const url = URL.parse(text);
-  if (url && /^https?:$/.test(url.protocol) && !url.host.includes(",")) return url;
-  throw new ServiceError("invalid_input", "The API's URL must start with http:// or https://");
+  const hasHost = /^([\w.-]+|\[[\da-f:.]+\])$/i.test(url?.hostname ?? "");
+  // An unescaped / ? or # in a password would make a host and a path of it.
+  const isMisread = `${url?.pathname}${url?.hash}`.includes("@");
+  if (url && hasHost && !isMisread && schemes.includes(url.protocol.slice(0, -1))) return url;
+  throw new ServiceError(
+    "invalid_input",
+    `${name} must start with ${
+      schemes.map((one) => `${one}://`).join(" or ")
+    } and name one host. Percent-encode a password`,
+  );
+}
+
+const PORTS: Record<string, number> = {
+  "http:": 80,
+  "https:": 443,
+  "redis:": 6379,
+  "rediss:": 6379,
+  "postgres:": 5432,
+  "postgresql:": 5432,
+};
+
+/** Such as `localhost:5432`. */
+export function addressOf(url: URL): string {
+  return `${url.hostname}:${url.port || PORTS[url.protocol]}`;
 }
 
 export function urlHost(host: string): string {

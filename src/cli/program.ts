@@ -2,12 +2,13 @@
 import { Command, CommanderError, Option } from "commander";
 import { parseArgs } from "node:util";
 import { asServiceError } from "../errors.ts";
-import { baseType, fromText, type Operation, perform, validate } from "../operations/operation.ts";
+import type { Operation } from "../operations/operation.ts";
 import { type Call, Service } from "../operations/service.ts";
 import type { Role } from "../operations/access.ts";
 import { apiUrl, readSettings } from "../settings.ts";
 import { VERSION } from "../version.ts";
-import { print, printLines, progressBar, readInput } from "./terminal.ts";
+import { addCommand, runOperation } from "./operation_command.ts";
+import { print, progressBar } from "./terminal.ts";
 
 const BAD_USAGE = 2;
 
@@ -18,6 +19,7 @@ const PARTS: (() => Promise<readonly Operation[]>)[] = [
   async () => [(await import("../operations/impact.ts")).impact],
   async () => (await import("../operations/browsing.ts")).browsingOperations,
   async () => [(await import("../operations/explore.ts")).explore],
+  async () => (await import("../operations/changes.ts")).changeOperations,
 ];
 
 /** The operation that the arguments name, or else all that have a command. */
@@ -68,17 +70,20 @@ export async function runCommandLine(args: string[]): Promise<number> {
 
   for (const operation of await operationsFor(args)) {
     const command = addCommand(program, operation);
-    command.action(() => withCall((call) => runOperation(operation, command, call)));
+    command.action(() =>
+      withCall(async (call) => {
+        const output = await runOperation(operation, command, call);
+        if (operation.command!.hasFailed?.(output)) exitCode = 1;
+      })
+    );
   }
   program.command("export")
-    .description("Print the graph, one record a line")
-    .addOption(new Option("--format <format>", "The format").choices(["jsonl"]).default("jsonl"))
-    .action(() =>
-      withCall(async (call) => {
-        const { exportRecords } = await import("../graph/export.ts");
-        await call.read(undefined, ({ graph }) =>
-          printLines(exportRecords(graph).map((record) => JSON.stringify(record))));
-      })
+    .description("Print the graph: one record a line, or one document in Graphify's format")
+    .addOption(
+      new Option("--format <format>", "The format").choices(["jsonl", "graphify"]).default("jsonl"),
+    )
+    .action(({ format }) =>
+      withCall(async (call) => (await import("./export.ts")).printGraph(call, format))
     );
   program.command("autoindex")
     .description("Update the index if it is stale")
@@ -121,35 +126,4 @@ export async function runCommandLine(args: string[]): Promise<number> {
     console.error(`repograph: ${error.message}`);
     return error.exitCode;
   }
-}
-
-function addCommand(program: Command, { command: spec, summary, input }: Operation): Command {
-  const command = program.command(spec!.name).description(summary);
-  for (const [name, schema] of Object.entries(input.shape)) {
-    const help = schema.description ?? "";
-    const flag = `--${name.replaceAll("_", "-")}`;
-    const absent = schema.safeParse(undefined);
-    if (name === spec!.argument) {
-      const usage = absent.success ? `[${name}...]` : `<${name}...>`;
-      command.argument(usage, `${help}; - reads it from stdin`);
-    } else if (baseType(schema) === "boolean") command.option(flag, help);
-    else if (name !== "repo_path") command.option(`${flag} <value>`, help, absent.data);
-  }
-  return command;
-}
-
-async function runOperation(operation: Operation, command: Command, call: Call): Promise<void> {
-  const { argument } = operation.command!;
-  const words = command.args.join(" ");
-  const flags = command.options.map((option) => [
-    option.name().replaceAll("-", "_"),
-    command.getOptionValue(option.attributeName()),
-  ]);
-  const values = {
-    ...Object.fromEntries(flags),
-    ...argument && { [argument]: words === "-" ? await readInput() : words },
-    repo_path: call.service.settings.workspace,
-  };
-  const output = await perform(operation, validate(operation, fromText(operation, values)), call);
-  await print(command.optsWithGlobals().json ? JSON.stringify(output) : operation.render!(output));
 }

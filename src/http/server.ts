@@ -3,7 +3,7 @@ import { Application, type Context, Router } from "@oak/oak";
 import { setTimeout as delay } from "node:timers/promises";
 import { asServiceError, messageOf, ServiceError } from "../errors.ts";
 import { OPERATIONS } from "../operations/mod.ts";
-import { fromText, type Operation, perform, validate } from "../operations/operation.ts";
+import { baseType, fromText, type Operation, perform, validate } from "../operations/operation.ts";
 import type { Service } from "../operations/service.ts";
 import { listenAddress, urlHost } from "../settings.ts";
 import { isLoopback, readJson, refuseForeign, tenantOf } from "./guards.ts";
@@ -22,7 +22,7 @@ export async function serve(service: Service): Promise<void> {
     for (const route of operation.routes ?? []) {
       const [method, path] = route.split(" ");
       router.add(
-        method as "GET" | "POST",
+        method as "GET" | "POST" | "PUT",
         path,
         (context) => answer(operation, service, context, context.params),
       );
@@ -94,14 +94,22 @@ async function answer(
   { request, response }: Context,
   parameters: Record<string, string | undefined>,
 ): Promise<void> {
-  const isPost = request.method === "POST";
-  const body = isPost ? await readJson(request) : {};
+  const hasBody = request.method === "POST" || request.method === "PUT";
+  const body = hasBody ? await readJson(request) : {};
   const call = service.call(tenantOf(request.headers, body));
-  const query = Object.fromEntries(request.url.searchParams);
-  const whereIs = (name: string) => name in parameters ? "path" : isPost ? "body" : "query";
+  const { searchParams } = request.url;
+  const isList = (name: string) =>
+    Object.hasOwn(operation.input.shape, name) && baseType(operation.input.shape[name]) === "array";
+  const query = Object.fromEntries(
+    searchParams.entries().map((
+      [name, value],
+    ) => [name, isList(name) ? searchParams.getAll(name) : value]),
+  );
+  const whereIs = (name: string) => name in parameters ? "path" : hasBody ? "body" : "query";
   const input = validate(operation, {
-    ...fromText(operation, { ...query, ...parameters }),
+    ...fromText(operation, query),
     ...body,
+    ...fromText(operation, parameters),
   }, whereIs);
   response.type = "application/json";
   response.body = JSON.stringify(await perform(operation, input, call));

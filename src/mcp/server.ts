@@ -35,7 +35,8 @@ type Extra = RequestHandlerExtra<ServerRequest, ServerNotification>;
 export async function serveMcp(service: Service): Promise<void> {
   const { tenant, tools: selection, autoindex, workspace } = service.settings;
   const background = service.call(tenant);
-  const tools = selectTools(selection);
+  const { mayWrite } = service.settings;
+  const tools = selectTools(selection, mayWrite);
   const server = new Session({
     serverInfo: { name: "RepoGraph", version: VERSION },
     capabilities: { tools: {} },
@@ -68,7 +69,10 @@ export async function serveMcp(service: Service): Promise<void> {
     }
   }
 
-  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: tools.map(describe) }));
+  server.setRequestHandler(
+    ListToolsRequestSchema,
+    () => ({ tools: tools.map((one) => describe(one, mayWrite)) }),
+  );
   server.setRequestHandler(
     CallToolRequestSchema,
     ({ params }: CallToolRequest, { signal, sendNotification }: Extra) => {
@@ -116,7 +120,7 @@ function inPercent(send: (percent: number, message: string) => void): Progress {
 }
 
 /** `selection` lists tools and sets of tools, separated by commas. */
-function selectTools(selection: string): Operation[] {
+function selectTools(selection: string, mayWrite: boolean): Operation[] {
   const all = OPERATIONS.filter(({ tool }) => tool);
   const matches = ({ tool }: Operation, name: string) =>
     name === "all" || tool!.name === name || tool!.sets?.some((set) => set === name);
@@ -129,18 +133,21 @@ function selectTools(selection: string): Operation[] {
       `REPOGRAPH_MCP_TOOLS names "${unknown}". Use default, agent, all, or any of ${known}`,
     );
   }
-  return all.filter((operation) => names.some((name) => matches(operation, name)));
+  return all.filter((operation) => names.some((name) => matches(operation, name)))
+    .filter(({ tool }) => mayWrite || tool!.writesFiles !== "only");
 }
 
-function describe({ tool, summary, input }: Operation): Tool {
+function describe({ tool, summary, input }: Operation, mayWrite: boolean): Tool {
+  const { name, changesState, runsCode = false, writesFiles } = tool!;
+  const mayDestroy = runsCode || mayWrite && writesFiles !== undefined;
   return {
-    name: tool!.name,
+    name,
     description: summary,
     inputSchema: z.toJSONSchema(input, { io: "input" }) as Tool["inputSchema"],
     annotations: {
-      readOnlyHint: !tool!.changesState,
-      destructiveHint: false,
-      openWorldHint: false,
+      readOnlyHint: !changesState && !mayDestroy,
+      destructiveHint: mayDestroy,
+      openWorldHint: runsCode,
     },
   };
 }

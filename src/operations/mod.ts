@@ -1,13 +1,20 @@
 /** The table of operations. */
 import { browsingOperations } from "./browsing.ts";
+import { changeOperations } from "./changes.ts";
 import { explore } from "./explore.ts";
 import { graphOperations } from "./graph.ts";
+import { handoffOperations } from "./handoffs.ts";
 import { impact } from "./impact.ts";
 import { indexingOperations } from "./indexing.ts";
+import { knowledgeOperations } from "./knowledge.ts";
 import { navigationOperations } from "./navigation.ts";
+import { noteOperations } from "./notes.ts";
 import type { Operation } from "./operation.ts";
+import { patchOperations } from "./patches.ts";
 import { retrievalOperations } from "./retrieval.ts";
 import { sharedRetrievalOperations } from "./shared_retrieval.ts";
+import { verificationOperations } from "./verification.ts";
+import { writingOperations } from "./writing.ts";
 
 export const OPERATIONS: readonly Operation[] = [
   explore,
@@ -18,4 +25,11 @@ export const OPERATIONS: readonly Operation[] = [
   impact,
   ...indexingOperations,
   ...graphOperations,
+  ...changeOperations,
+  ...handoffOperations,
+  ...knowledgeOperations,
+  ...noteOperations,
+  ...patchOperations,
+  ...verificationOperations,
+  ...writingOperations,
 ];

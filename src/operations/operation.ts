@@ -6,6 +6,8 @@ import type { Call } from "./service.ts";
 export interface Operation<Input extends z.ZodObject = z.ZodObject, Output = unknown> {
   summary: string;
   input: Input;
+  /** What it returns. Only references and tests ask, so a command does not pay for building it. */
+  output?(): z.ZodType<Output>;
   run(input: z.output<Input>, call: Call): Promise<Output> | Output;
   /** Text for a person or a model, where the result is more than data. */
   render?(output: Output): string;
@@ -17,9 +19,20 @@ export interface Operation<Input extends z.ZodObject = z.ZodObject, Output = unk
     /** The sets that offer it, besides `all`. */
     sets?: readonly ("default" | "agent")[];
     changesState?: boolean;
+    /** It may run the repository's code. */
+    runsCode?: boolean;
+    /** It may change the repository's files. With `only`, it is offered just when writing is on. */
+    writesFiles?: "only" | "if allowed";
   };
-  /** `argument` is the input that stands on the command line without a flag. */
-  command?: { name: string; argument?: string };
+  command?: {
+    name: string;
+    /** The input that stands on the command line without a flag. A list also comes by `--stdin`. */
+    argument?: string;
+    /** By input: a flag's name, where it is not the input's own. */
+    flags?: Record<string, string>;
+    /** Whether a result makes the command exit with 1. */
+    hasFailed?(output: Output): boolean;
+  };
 }
 
 export function operation<Input extends z.ZodObject, Output>(
@@ -46,7 +59,7 @@ export function everywhere(
   name: string,
   argument: string,
   sets?: readonly ("default" | "agent")[],
-): Pick<Operation, "routes" | "tool" | "command"> {
+): Required<Pick<Operation, "routes" | "tool">> & { command: { name: string; argument: string } } {
   return {
     routes: [`GET /${name}`, `POST /${name}`],
     tool: { name, sets },

@@ -22,7 +22,6 @@ import { STRATEGIES, strategyNamed } from "../retrieval/strategies.ts";
 import { NO_SUMMARIES } from "../retrieval/summaries.ts";
 import { loadTokenCounter } from "../retrieval/tokens.ts";
 import { workingSetOf } from "../retrieval/working_set.ts";
-import { isPostgresNamed } from "../settings.ts";
 import { fields, MAX_BUDGET, type Operation, operation } from "./operation.ts";
 import { familyHint, stampSince } from "./retrieval.ts";
 import type { Call } from "./service.ts";
@@ -211,9 +210,9 @@ const status = operation({
   summary: "Report the cache, Postgres, and the profiles, strategies and compression passes",
   routes: ["GET /shared-retrieval/status"],
   input: z.object({}),
-  run: () => ({
+  run: (_, call) => ({
     cache: { available: false, url: "", error: "There is no cache: every reply is computed" },
-    postgres: { available: false, dsn_set: isPostgresNamed() },
+    postgres: { available: false, dsn_set: call.service.settings.postgres !== undefined },
     profiles: PROFILES.map(({ name }) => name),
     strategies: Object.keys(STRATEGIES),
     compressor_passes: Object.keys(SHARED_SCALE),

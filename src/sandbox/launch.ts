@@ -6,7 +6,7 @@ import { dirname } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { asServiceError } from "../errors.ts";
-import { apiUrl, lstat, readSettings } from "../settings.ts";
+import { apiUrl, lstat, readSettings, readStartSettings } from "../settings.ts";
 import { exitWithParent, LAUNCHER_PID } from "./orphans.ts";
 import { permissionFlags } from "./permissions.ts";
 
@@ -53,10 +53,8 @@ export async function launch(entry: URL, args: string[]): Promise<never> {
       "--quiet",
       `--config=${CONFIG}`,
       `--v8-flags=${V8_FLAGS}`,
-      ...permissionFlags(settings, command === "serve", cwd),
-      ...api
-        ? [`--allow-net=${api.hostname}:${api.port || (api.protocol === "https:" ? 443 : 80)}`]
-        : [],
+      ...command === "start" && readStartSettings().reloads ? ["--watch", "--no-clear-screen"] : [],
+      ...permissionFlags(settings, command === "serve" || command === "start", cwd, api),
       fileURLToPath(entry),
       // The sandbox hides the folders above the workspace, so it cannot be found again inside.
       `--repo=${settings.workspace}`,

@@ -4,12 +4,29 @@ import { fileURLToPath } from "node:url";
 import { grammarUrl, runtimeUrl } from "../../grammars/mod.ts";
 import { ServiceError } from "../errors.ts";
 import { GIT_VARIABLES } from "../indexing/git.ts";
-import { listenAddress, realPath, type Settings, urlHost } from "../settings.ts";
+import {
+  addressOf,
+  listenAddress,
+  OBSIDIAN_VARIABLES,
+  realPath,
+  type Settings,
+  urlHost,
+} from "../settings.ts";
 import { gitFoldersOf, siblingStores } from "../worktrees.ts";
 
 /** The flags for a process that starts in `cwd`. */
-export function permissionFlags(settings: Settings, servesHttp: boolean, cwd: string): string[] {
-  const { allowedRoots, workspace, storeDirectory } = settings;
+export function permissionFlags(
+  settings: Settings,
+  servesHttp: boolean,
+  cwd: string,
+  api?: URL,
+): string[] {
+  const { allowedRoots, workspace, storeDirectory, redis, postgres, obsidian } = settings;
+  const addresses = [
+    ...servesHttp ? [ownAddress()] : [],
+    ...[api, redis, postgres, obsidian?.url].flatMap((url) => url ? addressOf(url) : []),
+  ];
+  const certificates = obsidian?.certificate ? [obsidian.certificate] : [];
   const code = [new URL("../../main.ts", import.meta.url), grammarUrl("c"), runtimeUrl()]
     .map((url) => dirname(fileURLToPath(url)));
   // A new work tree takes over the facts that the others have. Deno KV cannot be opened for reading only.
@@ -30,22 +47,22 @@ export function permissionFlags(settings: Settings, servesHttp: boolean, cwd: st
     servesHttp && !allowedRoots
       ? "--allow-read"
       : `--allow-read=${
-        list([...code, workspace, ...gitFolders, ...stores, ...allowedRoots ?? []])
+        list([...code, workspace, ...gitFolders, ...stores, ...certificates, ...allowedRoots ?? []])
       }`,
     `--allow-write=${list(stores)}`,
     "--allow-run=git",
     // Only a local file system is watched.
     "--allow-sys=statfs",
-    `--allow-env=REPOGRAPH_*,${GIT_VARIABLES}`,
+    `--allow-env=REPOGRAPH_*,${OBSIDIAN_VARIABLES},${GIT_VARIABLES}`,
     // Libraries look for variables of their own. They find them unset.
     "--ignore-env",
-    ...servesHttp ? [netFlag()] : [],
+    ...addresses.length ? [`--allow-net=${addresses}`] : [],
   ];
 }
 
-function netFlag(): string {
+function ownAddress(): string {
   const { host, port } = listenAddress();
-  return `--allow-net=${urlHost(host)}${port ? `:${port}` : ""}`;
+  return `${urlHost(host)}${port ? `:${port}` : ""}`;
 }
 
 /** Deno's flags have no way to spell a comma, but a relative path may get around it. */

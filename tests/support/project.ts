@@ -22,7 +22,7 @@ export const LAUNCHER = [
 /** The environment without the developer's own RepoGraph settings. */
 export function environment(extra = {}) {
   const inherited = Object.entries(Deno.env.toObject()).filter(([name]) =>
-    !/^(REPOGRAPH_|INIT_CWD)/.test(name)
+    !/^(REPOGRAPH_|OBSIDIAN_|INIT_CWD)/.test(name)
   );
   return { ...Object.fromEntries(inherited), NO_COLOR: "1", ...extra };
 }
@@ -165,6 +165,8 @@ export async function server({ cwd, env, args = [...LAUNCHER, "serve"] }) {
     get: (path, headers) => request(path, { headers }),
     post: (path, body, headers) =>
       request(path, { method: "POST", body: JSON.stringify(body), headers }),
+    put: (path, body, headers) =>
+      request(path, { method: "PUT", body: JSON.stringify(body), headers }),
     async [Symbol.asyncDispose]() {
       child.kill();
       await Promise.all([child.status, drained]);
