@@ -22,8 +22,8 @@ const PARTS: (() => Promise<readonly Operation[]>)[] = [
   async () => (await import("../operations/changes.ts")).changeOperations,
 ];
 
-/** The operation that the arguments name, or else all that have a command. */
-async function operationsFor(args: string[]): Promise<Operation[]> {
+/** The operation that the arguments name, or else all. */
+async function operationsFor(args: string[]): Promise<readonly Operation[]> {
   const { values, positionals: [name] } = parseArgs({
     args,
     options: { repo: { type: "string" } },
@@ -33,11 +33,11 @@ async function operationsFor(args: string[]): Promise<Operation[]> {
     const named = (await load()).find(({ command }) => command?.name === name);
     if (named) return [named];
   }
-  return (await import("../operations/mod.ts")).OPERATIONS.filter(({ command }) => command);
+  return (await import("../operations/mod.ts")).OPERATIONS;
 }
 
-/** Returns the exit code. */
-export async function runCommandLine(args: string[]): Promise<number> {
+/** The commands, not yet run. One that fails without an error calls `fail`. */
+export function buildProgram(operations: readonly Operation[], fail: () => void): Command {
   const program = new Command("repograph")
     .description(
       "A code graph for agents: the source that a task needs, and callers that can be trusted.",
@@ -48,7 +48,6 @@ export async function runCommandLine(args: string[]): Promise<number> {
     .configureHelp({ showGlobalOptions: true })
     .exitOverride();
 
-  let exitCode = 0;
   async function withService(
     role: Role,
     use: (service: Service) => Promise<void>,
@@ -68,12 +67,12 @@ export async function runCommandLine(args: string[]): Promise<number> {
       if (call.staleReason) console.error(`repograph: the answer is stale: ${call.staleReason}`);
     });
 
-  for (const operation of await operationsFor(args)) {
+  for (const operation of operations.filter(({ command }) => command)) {
     const command = addCommand(program, operation);
     command.action(() =>
       withCall(async (call) => {
         const output = await runOperation(operation, command, call);
-        if (operation.command!.hasFailed?.(output)) exitCode = 1;
+        if (operation.command!.hasFailed?.(output)) fail();
       })
     );
   }
@@ -98,7 +97,7 @@ export async function runCommandLine(args: string[]): Promise<number> {
         const { autoindex } = await import("./autoindex.ts");
         const call = service.call(options.tenant ?? service.settings.tenant);
         const result = await autoindex(call, { ...options, apiUrl: apiUrl(options.apiUrl) });
-        if (result.state === "STALE") exitCode = 1;
+        if (result.state === "STALE") fail();
         const line = `repograph-autoindex: ${result.state} ${result.path}`;
         if (!options.quiet) await print(program.opts().json ? JSON.stringify(result) : line);
       }, repo)
@@ -113,7 +112,13 @@ export async function runCommandLine(args: string[]): Promise<number> {
   program.command("mcp").description("Serve MCP on stdin and stdout").action(() =>
     withService("mcp", async (service) => (await import("../mcp/server.ts")).serveMcp(service))
   );
+  return program;
+}
 
+/** Returns the exit code. */
+export async function runCommandLine(args: string[]): Promise<number> {
+  let exitCode = 0;
+  const program = buildProgram(await operationsFor(args), () => exitCode = 1);
   try {
     const isBare = args.every((arg, i) => arg.startsWith("--repo") || args[i - 1] === "--repo");
     await program.parseAsync(isBare ? [...args, "serve"] : args, { from: "user" });

@@ -8,6 +8,14 @@ import { calleeName, callsOf, reachOf } from "../graph/uses.ts";
 import { fields, onRepository, type Operation, operation } from "./operation.ts";
 import type { Call, View } from "./service.ts";
 
+/** The reply of an operation that answers through `readOr`. */
+export function orUnindexed<Shape extends z.ZodRawShape>(
+  shape: Shape,
+): z.ZodObject<Shape & { indexed: z.ZodOptional<z.ZodLiteral<false>> }> {
+  const indexed = z.literal(false).optional().describe("Only if the tenant has no repository yet");
+  return z.object({ ...shape, indexed });
+}
+
 /** For a tenant without a repository these routes have an answer too, which says that it is so. */
 export async function readOr<T extends object>(
   call: Call,
@@ -34,6 +42,7 @@ const symbols = operation({
   summary: "List the symbol ids that contain a text, ignoring case",
   routes: ["GET /symbols"],
   input: onRepository({ q: fields.name, limit: fields.limit(20) }),
+  output: () => orUnindexed({ symbols: z.array(z.string()) }),
   run: ({ repo_path, q, limit }, call) =>
     readOr(
       call,
@@ -47,6 +56,7 @@ const searchSymbolIds = operation({
   summary: symbols.summary,
   tool: { name: "search_symbols", sets: ["default"] },
   input: onRepository({ query: fields.name, limit: fields.limit(20) }),
+  output: () => z.array(z.string()),
   run: ({ repo_path, query, limit }, call) =>
     call.read(repo_path, ({ graph }) => idsHolding(graph, query, limit)),
 });
@@ -56,6 +66,16 @@ const symbol = operation({
   routes: ["GET /symbol/:symbol"],
   tool: { name: "get_symbol", sets: ["default"] },
   input: onRepository({ symbol: fields.symbol }),
+  output: () =>
+    z.object({
+      symbol: z.string(),
+      in_file: z.string(),
+      at_line: z.string().nullable().describe("A number as text; null for a module"),
+      calls: z.array(z.string()),
+      called_by: z.array(z.string()),
+      defines: z.array(z.string()),
+      defined_by: z.string().nullable(),
+    }),
   run: ({ repo_path, symbol }, call) =>
     call.read(repo_path, ({ graph, root }) => {
       const { number, id, path, file, line, parent } = graph.symbol(
@@ -76,10 +96,20 @@ const symbol = operation({
     }),
 });
 
-const enrichment = operation({
+export const enrichment = operation({
   summary: "Give a symbol's service and risk, and whether it is a test or an entry point",
   routes: ["GET /symbol/:symbol/enrichment"],
   input: onRepository({ symbol: fields.symbol }),
+  output: () =>
+    orUnindexed({
+      symbol: z.string(),
+      service_name: z.string().nullable(),
+      belongs_to_service: z.string().nullable(),
+      risk_level: z.string().nullable().describe("low, medium or high; null for an unknown symbol"),
+      is_test: z.boolean(),
+      is_entrypoint: z.boolean(),
+      signature: z.string().nullable(),
+    }),
   run({ repo_path, symbol }, call) {
     const unknown = {
       symbol,
@@ -109,11 +139,17 @@ const enrichment = operation({
   },
 });
 
-const blastRadius = operation({
+export const blastRadius = operation({
   summary: "Map a symbol, and its callers up to a depth, to their direct callers",
   routes: ["GET /blast-radius/:symbol"],
   tool: { name: "blast_radius", sets: ["default"] },
   input: onRepository({ symbol: fields.symbol, depth: fields.depth }),
+  output: () =>
+    z.object({
+      symbol: z.string(),
+      depth: z.int(),
+      affected: z.record(z.string(), z.array(z.string())).describe("Direct callers, by symbol"),
+    }),
   run: ({ repo_path, symbol, depth }, call) =>
     call.read(repo_path, ({ graph, root }) => {
       const number = requireSymbol({ graph, root }, symbol, "id");
@@ -127,6 +163,7 @@ const file = operation({
   summary: "List the symbols of a file",
   routes: ["GET /file/:filepath(.*)"],
   input: onRepository({ filepath: fields.name }),
+  output: () => orUnindexed({ filepath: z.string(), symbols: z.array(z.string()) }),
   run: ({ repo_path, filepath }, call) =>
     readOr(call, repo_path, { filepath, symbols: [] as string[] }, ({ graph }) => {
       const number = graph.fileNumber(filepath);
@@ -151,6 +188,7 @@ const serviceSymbols = operation({
   summary: "List the symbols of a service",
   routes: ["GET /service/:service/symbols"],
   input: onRepository({ service: fields.name, limit: fields.limit(50) }),
+  output: () => orUnindexed({ service: z.string(), symbols: z.array(z.string()), total: z.int() }),
   run: async ({ repo_path, service, limit }, call) => ({
     service,
     ...await listIds(
@@ -166,6 +204,8 @@ const riskSymbols = operation({
   summary: "List the symbols of a risk level",
   routes: ["GET /risk/:level"],
   input: onRepository({ level: z.string(), limit: fields.limit(50) }),
+  output: () =>
+    orUnindexed({ risk_level: z.string(), symbols: z.array(z.string()), total: z.int() }),
   run: async ({ repo_path, level, limit }, call) => ({
     risk_level: level,
     ...await listIds(call, repo_path, limit, (graph, symbol) => graph.riskOf(symbol) === level),
@@ -176,6 +216,14 @@ const stats = operation({
   summary: "Count the graph's symbols",
   routes: ["GET /graph/stats"],
   input: onRepository({}),
+  output: () =>
+    orUnindexed({
+      node_count: z.int(),
+      high_risk_symbols: z.int(),
+      test_symbols: z.int(),
+      repo_path: z.string().nullable(),
+      last_indexed: z.string().nullable(),
+    }),
   run: ({ repo_path }, call) =>
     readOr(
       call,

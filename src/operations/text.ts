@@ -2,24 +2,14 @@
 import { type Edge, isSure } from "../graph/edges.ts";
 import type { Snapshot } from "../graph/snapshot.ts";
 import type { View } from "./service.ts";
+import type { Line, Listing, Site, SymbolBrief } from "./shapes.ts";
+
+export type { Line, Listing, Site, SymbolBrief };
 
 const MAX_LINE_CHARS = 160;
 
 export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
-}
-
-export interface SymbolBrief {
-  id: string;
-  name: string;
-  /** The id without its module, such as `Cart.total`. */
-  local_name: string;
-  kind: string;
-  file: string;
-  line: number;
-  start_line: number;
-  end_line: number;
-  signature: string;
 }
 
 export function briefOf(graph: Snapshot, symbol: number): SymbolBrief {
@@ -41,29 +31,10 @@ export function renderBrief({ id, kind, file, start_line, end_line }: SymbolBrie
   return `${id}  ${kind}  ${file}:${start_line}${end_line > start_line ? `-${end_line}` : ""}`;
 }
 
-export interface Line {
-  file: string;
-  line: number;
-  text: string;
-}
-
 export function lineAt({ graph, sources }: View, file: number, line: number): Line {
   const text = sources(file).text(line).trim();
   const shown = text.length > MAX_LINE_CHARS ? `${text.slice(0, MAX_LINE_CHARS)}…` : text;
   return { file: graph.paths[file], line, text: shown };
-}
-
-export interface Site extends Line {
-  /** The symbol that holds the line. */
-  symbol: string;
-  kind: string;
-  confidence: string;
-}
-
-/** At most `limit` entries of a longer list. */
-export interface Listing<T> {
-  total: number;
-  items: T[];
 }
 
 export function listing<From, To>(
