@@ -1,0 +1,14 @@
+import type { View } from "../operations/service.ts";
+
+/**
+ * Works a value out once for each graph. A stale view reads text that its graph does not describe,
+ * so it keeps its values to itself.
+ */
+export function perGraph<T>(derive: (view: View) => T): (view: View) => T {
+  const known = new WeakMap<object, T>();
+  return (view) => {
+    const key = view.staleFiles ? view : view.graph;
+    if (!known.has(key)) known.set(key, derive(view));
+    return known.get(key)!;
+  };
+}
