@@ -1,5 +1,7 @@
 /** Fits what a shape has to say into the budget, and says what was cut. */
+import { z } from "zod";
 import type { View } from "../operations/service.ts";
+import type { Shaped } from "../operations/shapes.ts";
 import { plural } from "../operations/text.ts";
 import { packHits, type Passage } from "../retrieval/pack.ts";
 import { type CountTokens, truncate } from "../retrieval/tokens.ts";
@@ -28,11 +30,9 @@ export interface Draft {
   files?: number[];
 }
 
-export interface Span {
-  file: string;
-  start_line: number;
-  end_line: number;
-}
+export const spanShape = () =>
+  z.object({ file: z.string(), start_line: z.int(), end_line: z.int() });
+export type Span = Shaped<typeof spanShape>;
 
 export interface Fitted {
   spans: Span[];

@@ -1,37 +1,52 @@
 /** The answer to a free question, in the shape and size that the question calls for. */
 import { sep } from "node:path";
+import { z } from "zod";
+import type { Shaped } from "../operations/shapes.ts";
 import { placeOf } from "../retrieval/pack.ts";
-import { explain, type Hit, rank } from "../retrieval/rank.ts";
-import { type Context, fit, type Span } from "./answer.ts";
+import { explain, rank } from "../retrieval/rank.ts";
+import { type Context, fit, spanShape } from "./answer.ts";
 import type { Hop } from "./flow.ts";
 import { mapOf } from "./map.ts";
 import { filesNamed, folderNamed, splitPlace } from "./places.ts";
 import { isOneLine, type Question, readQuestion } from "./question.ts";
-import { isProject, type Shape, Shaper } from "./shapes.ts";
-import type { Step } from "./steps.ts";
+import { isProject, Shaper, SHAPES } from "./shapes.ts";
 
 const MAX_FILES = 20;
 const MAX_EXPLAINED = 20;
 const MAX_MAP_TOKENS = 2048;
 
-export interface Exploration {
-  shape: Shape;
-  files: string[];
-  spans: Span[];
-  /** Of a flow: the hops that the text shows, in its order. */
-  path?: PathEntry[];
-  text: string;
-  tokens: number;
-  debug?: { hits: (Pick<Hit, "score" | "parts"> & { place: string; explanation: string })[] };
-}
+export const explorationShape = () =>
+  z.object({
+    shape: z.enum(SHAPES),
+    files: z.array(z.string()).describe(`The ${MAX_FILES} best files, whether or not they fit`),
+    spans: z.array(spanShape()).describe("Exactly the excerpts that the text shows, best first"),
+    path: z.array(pathEntryShape()).optional().describe("Of a flow: the hops that the text shows"),
+    text: z.string(),
+    tokens: z.int().describe("The size of the text"),
+    debug: z.object({
+      hits: z.array(
+        z.object({
+          place: z.string(),
+          score: z.number(),
+          parts: z.array(
+            z.object({ signal: z.string(), points: z.number() }),
+          ),
+          explanation: z.string(),
+        }),
+      ),
+    }).optional(),
+  });
+export type Exploration = Shaped<typeof explorationShape>;
 
 /** A function on a path, and how the one before leads to it. */
-interface PathEntry extends Span {
-  symbol: string;
-  from?: string;
-  via?: Step["kind"];
-  call_line?: number;
-}
+const pathEntryShape = () =>
+  spanShape().extend({
+    symbol: z.string(),
+    from: z.string().optional(),
+    via: z.enum(["call", "reference", "override", "inner", "guess"]).optional(),
+    call_line: z.int().optional(),
+  });
+type PathEntry = Shaped<typeof pathEntryShape>;
 
 export async function explore(
   context: Context,

@@ -1,5 +1,6 @@
 /** Lines that match a pattern, grouped by file and by the symbol around them. */
 import { join } from "node:path";
+import { z } from "zod";
 import { Lines } from "../extraction/lines.ts";
 import type { Snapshot } from "../graph/snapshot.ts";
 import { hideKeys } from "../indexing/reading.ts";
@@ -7,7 +8,8 @@ import { bytesAt } from "../indexing/sources.ts";
 import { decode } from "../indexing/text.ts";
 import { skippedFiles, type Unsearched } from "../operations/occurrences.ts";
 import type { View } from "../operations/service.ts";
-import { type Line, type Listing, plural } from "../operations/text.ts";
+import { fileProblemShape, lineShape, listingShape, type Shaped } from "../operations/shapes.ts";
+import { type Listing, plural } from "../operations/text.ts";
 import { isWithin } from "../paths.ts";
 import type { Pattern } from "./patterns.ts";
 import { isAside, listed, shorten, symbolAt, titleOf } from "../retrieval/symbols.ts";
@@ -20,19 +22,21 @@ const MAX_SEARCH_MS = 20_000;
 const TURN_MS = 50;
 const MAX_FILES_NAMED = 12;
 
-export interface Match extends Line {
-  /** The definition around the line, such as `Cart.total`, or empty. */
-  symbol: string;
-}
+const matchShape = () =>
+  lineShape().extend({
+    symbol: z.string().describe("The definition around the line, such as Cart.total, or empty"),
+  });
+export type Match = Shaped<typeof matchShape>;
 
-export interface Matches {
-  matches: Listing<Match>;
-  /**
-   * Every file that matches, with its count of lines: source, then tests and the like, then text.
-   */
-  files: { file: string; lines: number }[];
-  unsearched: Unsearched;
-}
+export const matchesShape = () =>
+  z.object({
+    matches: listingShape(matchShape()),
+    files: z.array(z.object({ file: z.string(), lines: z.int() })).describe(
+      "Every file that matches: source, then tests and the like, then text",
+    ),
+    unsearched: listingShape(fileProblemShape()).describe("Files that may match too"),
+  });
+export type Matches = Shaped<typeof matchesShape>;
 
 export async function grep(
   view: View,

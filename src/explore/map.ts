@@ -1,6 +1,8 @@
 /** An overview within a budget: folders, entry points, then central files with their signatures. */
+import { z } from "zod";
 import { categoryOf, Flag } from "../extraction/facts.ts";
 import type { Snapshot } from "../graph/snapshot.ts";
+import type { Shaped } from "../operations/shapes.ts";
 import { plural } from "../operations/text.ts";
 import { isWithin } from "../paths.ts";
 import { type CentralFile, centralFiles } from "../retrieval/centrality.ts";
@@ -17,12 +19,13 @@ const DECAY = 0.85;
 /** No line of the map costs less. */
 const MIN_LINE_TOKENS = 4;
 
-export interface RepositoryMap {
-  /** The files that the text names, most central first. */
-  files: string[];
-  text: string;
-  tokens: number;
-}
+export const mapShape = () =>
+  z.object({
+    files: z.array(z.string()).describe("The files that the text names, most central first"),
+    text: z.string(),
+    tokens: z.int(),
+  });
+export type RepositoryMap = Shaped<typeof mapShape>;
 
 export function mapOf(
   context: Context,

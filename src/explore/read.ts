@@ -1,5 +1,6 @@
 /** Numbered lines of one file. */
 import { join } from "node:path";
+import { z } from "zod";
 import { ServiceError } from "../errors.ts";
 import { Lines } from "../extraction/lines.ts";
 import { hideKeys } from "../indexing/reading.ts";
@@ -7,6 +8,7 @@ import { bytesAt } from "../indexing/sources.ts";
 import { decode } from "../indexing/text.ts";
 import { MAX_GLANCE_BYTES } from "../operations/occurrences.ts";
 import type { View } from "../operations/service.ts";
+import { checkoutShape, type Shaped } from "../operations/shapes.ts";
 import { plural } from "../operations/text.ts";
 import { numbered } from "../retrieval/pack.ts";
 import { lstat } from "../settings.ts";
@@ -16,18 +18,18 @@ const MAX_LINE_CHARS = 2000;
 /** Why a file may be left out of the index and still be read. */
 const IS_READABLE = /^(minified|larger than)/;
 
-export interface Reading {
-  checkout: string;
-  file: string;
-  start_line: number;
-  end_line: number;
-  total_lines: number;
-  source: string;
-  /** Lines that are shown only up to their 2,000th character. */
-  shortened_lines: number[];
-  /** What to read next, if the limit cut what was asked for. */
-  rest: string | null;
-}
+export const readingShape = () =>
+  z.object({
+    checkout: checkoutShape(),
+    file: z.string(),
+    start_line: z.int(),
+    end_line: z.int(),
+    total_lines: z.int(),
+    source: z.string(),
+    shortened_lines: z.array(z.int()).describe(`Lines cut at ${MAX_LINE_CHARS} characters`),
+    rest: z.string().nullable().describe("What to read next, if the limit cut what was asked for"),
+  });
+export type Reading = Shaped<typeof readingShape>;
 
 export function read(view: View, typed: string, limit: number): Reading {
   const isWholeName = view.manifest.some(({ path }) => path === typed);

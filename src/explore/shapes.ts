@@ -20,7 +20,16 @@ import { isMessage, occurrencesDraft, testsDraft, usersDraft } from "./uses.ts";
 /** Of namesakes, skipped files and loose matches. */
 const MAX_OTHERS = 5;
 
-export type Shape = "definition" | "flow" | "callers" | "occurrences" | "map" | "ranked" | "none";
+export const SHAPES = [
+  "definition",
+  "flow",
+  "callers",
+  "occurrences",
+  "map",
+  "ranked",
+  "none",
+] as const;
+export type Shape = typeof SHAPES[number];
 
 /** `mapped` is the folder of a map, which has a layout of its own. */
 export type Shaped = Draft & { shape: Shape; hops?: Hop[]; mapped?: string };

@@ -1,17 +1,20 @@
 /** The files of a repository as a tree that is opened level by level, up to a limit. */
+import { z } from "zod";
 import type { Entry, Manifest } from "../indexing/manifest.ts";
+import type { Shaped } from "../operations/shapes.ts";
 import { plural } from "../operations/text.ts";
 import { directoryOf, isWithin, nameOf } from "../paths.ts";
 
-export interface Folder {
-  path: string;
-  /** At any depth. */
-  total_files: number;
-  /** Its own files, unless it is closed. `skipped` says why one is not indexed. */
-  files: { name: string; skipped?: string }[];
-  /** How many files are named neither here nor in a listed folder below it. */
-  unlisted_files: number;
-}
+export const folderShape = () =>
+  z.object({
+    path: z.string(),
+    total_files: z.int().describe("At any depth"),
+    files: z.array(z.object({ name: z.string(), skipped: z.string().optional() })).describe(
+      "Its own files, unless it is closed. skipped says why one is not indexed",
+    ),
+    unlisted_files: z.int().describe("Files named neither here nor in a listed folder below it"),
+  });
+export type Folder = Shaped<typeof folderShape>;
 
 /** Folders by path. At most `limit` files and folders are named below `place`. */
 export function treeOf(manifest: Manifest, place: string, limit: number): Folder[] {

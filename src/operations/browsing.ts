@@ -1,23 +1,31 @@
 /** Looking around without a symbol to start from: the map, the tree, a file's lines, a text search. */
 import { z } from "zod";
-import { grep as search, renderCount, renderMatches, renderRest } from "../explore/grep.ts";
-import { mapOf } from "../explore/map.ts";
+import {
+  grep as search,
+  matchesShape,
+  renderCount,
+  renderMatches,
+  renderRest,
+} from "../explore/grep.ts";
+import { mapOf, mapShape } from "../explore/map.ts";
 import { literalPattern, regexPattern } from "../explore/patterns.ts";
 import { requirePath } from "../explore/places.ts";
-import { read as readLines, renderReading } from "../explore/read.ts";
-import { renderTree, treeOf } from "../explore/tree.ts";
+import { read as readLines, readingShape, renderReading } from "../explore/read.ts";
+import { folderShape, renderTree, treeOf } from "../explore/tree.ts";
 import { loadTokenCounter } from "../retrieval/tokens.ts";
-import { everywhere, fields, onRepository, type Operation, operation } from "./operation.ts";
+import { everywhere, exactOperation, fields, onRepository, type Operation } from "./operation.ts";
+import { checkoutShape } from "./shapes.ts";
 import { plural } from "./text.ts";
 
 const MAX_PATTERN_CHARS = 1000;
 
 const within = fields.name.default("").describe("Only this folder or file");
 
-const map = operation({
+const map = exactOperation({
   summary: "Show the most central files and their signatures",
   ...everywhere("map", "path"),
   input: onRepository({ path: within, budget: fields.budget(2048) }),
+  output: mapShape,
   run: ({ repo_path, path, budget }, call) =>
     call.read(
       repo_path,
@@ -27,10 +35,12 @@ const map = operation({
   render: ({ text }) => text,
 });
 
-const files = operation({
+const files = exactOperation({
   summary: "List the files as a tree, with deeper folders counted",
   ...everywhere("files", "path"),
   input: onRepository({ path: within, limit: fields.limit(300) }),
+  output: () =>
+    z.object({ checkout: checkoutShape(), total: z.int(), folders: z.array(folderShape()) }),
   run: ({ repo_path, path, limit }, call) =>
     call.read(repo_path, (view) => {
       const folders = treeOf(view.manifest, requirePath(view, path), limit);
@@ -40,19 +50,20 @@ const files = operation({
     [checkout, plural(total, "file"), ...renderTree(folders)].join("\n"),
 });
 
-const read = operation({
+const read = exactOperation({
   summary: "Show a file's lines, numbered",
   ...everywhere("read", "file"),
   input: onRepository({
     file: fields.name.min(1).describe("A path, path:FROM or path:FROM-TO"),
     limit: z.int().min(1).default(2000).describe("The most lines to show"),
   }),
+  output: readingShape,
   run: ({ repo_path, file, limit }, call) =>
     call.read(repo_path, (view) => readLines(view, file, limit)),
   render: renderReading,
 });
 
-const grep = operation({
+const grep = exactOperation({
   summary: "Find the lines that hold a text, grouped by the symbol around them",
   ...everywhere("grep", "pattern"),
   input: onRepository({
@@ -67,6 +78,11 @@ const grep = operation({
     path: within,
     limit: fields.limit(100),
   }),
+  output: () =>
+    matchesShape().extend({
+      checkout: checkoutShape(),
+      complete: z.boolean().describe("No line was cut, and no file left unsearched"),
+    }),
   async run({ repo_path, pattern, regex, ignore_case, path, limit }, call) {
     const compile = regex ? regexPattern : literalPattern;
     const compiled = await compile(pattern.replace(/\r?\n$/, ""), ignore_case);

@@ -1,11 +1,11 @@
 /** The answer to a free question. */
 import { setTimeout as delay } from "node:timers/promises";
 import { z } from "zod";
-import { explore as answer } from "../explore/explore.ts";
+import { explorationShape, explore as answer } from "../explore/explore.ts";
 import { loadTokenCounter } from "../retrieval/tokens.ts";
-import { everywhere, fields, onRepository, operation } from "./operation.ts";
+import { everywhere, exactOperation, fields, onRepository } from "./operation.ts";
 
-export const explore = operation({
+export const explore = exactOperation({
   summary:
     'Answer with line-numbered source: a name gets its definition, "how does X work" or "how does A reach B" the call path, "who calls X" its callers, a quoted string its occurrences, a bug report or stack trace the code to edit',
   ...everywhere("explore", "query", ["default", "agent"]),
@@ -14,6 +14,7 @@ export const explore = operation({
     budget: fields.budget(4096),
     debug: z.boolean().default(false).describe("Add the shape and the parts of each hit's score"),
   }),
+  output: explorationShape,
   async run({ repo_path, query, budget, debug }, call) {
     const [exploration] = await Promise.all([
       call.read(

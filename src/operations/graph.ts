@@ -5,7 +5,7 @@ import { isSure } from "../graph/edges.ts";
 import { findSymbol, requireSymbol, searchSymbols } from "../graph/lookup.ts";
 import type { Snapshot } from "../graph/snapshot.ts";
 import { calleeName, callsOf, reachOf } from "../graph/uses.ts";
-import { fields, onRepository, type Operation, operation } from "./operation.ts";
+import { exactOperation, fields, onRepository, type Operation } from "./operation.ts";
 import type { Call, View } from "./service.ts";
 
 /** The reply of an operation that answers through `readOr`. */
@@ -38,7 +38,7 @@ function idsHolding(graph: Snapshot, text: string, limit: number): string[] {
   return idsOf(graph, [...new Set([...ranked, ...holding])].slice(0, limit));
 }
 
-const symbols = operation({
+const symbols = exactOperation({
   summary: "List the symbol ids that contain a text, ignoring case",
   routes: ["GET /symbols"],
   input: onRepository({ q: fields.name, limit: fields.limit(20) }),
@@ -52,7 +52,7 @@ const symbols = operation({
     ),
 });
 
-const searchSymbolIds = operation({
+const searchSymbolIds = exactOperation({
   summary: symbols.summary,
   tool: { name: "search_symbols", sets: ["default"] },
   input: onRepository({ query: fields.name, limit: fields.limit(20) }),
@@ -61,7 +61,7 @@ const searchSymbolIds = operation({
     call.read(repo_path, ({ graph }) => idsHolding(graph, query, limit)),
 });
 
-const symbol = operation({
+const symbol = exactOperation({
   summary: "Give a symbol's place, its calls and callers, and what it defines",
   routes: ["GET /symbol/:symbol"],
   tool: { name: "get_symbol", sets: ["default"] },
@@ -96,7 +96,7 @@ const symbol = operation({
     }),
 });
 
-export const enrichment = operation({
+export const enrichment = exactOperation({
   summary: "Give a symbol's service and risk, and whether it is a test or an entry point",
   routes: ["GET /symbol/:symbol/enrichment"],
   input: onRepository({ symbol: fields.symbol }),
@@ -139,7 +139,7 @@ export const enrichment = operation({
   },
 });
 
-export const blastRadius = operation({
+export const blastRadius = exactOperation({
   summary: "Map a symbol, and its callers up to a depth, to their direct callers",
   routes: ["GET /blast-radius/:symbol"],
   tool: { name: "blast_radius", sets: ["default"] },
@@ -159,7 +159,7 @@ export const blastRadius = operation({
     }),
 });
 
-const file = operation({
+const file = exactOperation({
   summary: "List the symbols of a file",
   routes: ["GET /file/:filepath(.*)"],
   input: onRepository({ filepath: fields.name }),
@@ -184,7 +184,7 @@ function listIds(
   });
 }
 
-const serviceSymbols = operation({
+const serviceSymbols = exactOperation({
   summary: "List the symbols of a service",
   routes: ["GET /service/:service/symbols"],
   input: onRepository({ service: fields.name, limit: fields.limit(50) }),
@@ -200,7 +200,7 @@ const serviceSymbols = operation({
   }),
 });
 
-const riskSymbols = operation({
+const riskSymbols = exactOperation({
   summary: "List the symbols of a risk level",
   routes: ["GET /risk/:level"],
   input: onRepository({ level: z.string(), limit: fields.limit(50) }),
@@ -212,7 +212,7 @@ const riskSymbols = operation({
   }),
 });
 
-const stats = operation({
+const stats = exactOperation({
   summary: "Count the graph's symbols",
   routes: ["GET /graph/stats"],
   input: onRepository({}),

@@ -2,21 +2,23 @@
 import { z } from "zod";
 import { VERSION } from "../version.ts";
 import { NotIndexed } from "./call.ts";
-import { fields, onRepository, type Operation, operation } from "./operation.ts";
+import { exactOperation, fields, onRepository, type Operation } from "./operation.ts";
 import type { View } from "./service.ts";
+import { fileProblemShape, type Shaped } from "./shapes.ts";
 import { plural } from "./text.ts";
 
 /** How many skipped and partly parsed files the text of `status` names. JSON has them all. */
 const MAX_NAMED = 15;
 
-const health = operation({
+const health = exactOperation({
   summary: "Say that the server is up",
   routes: ["GET /health"],
   input: z.object({}),
-  run: () => ({ status: "ok", version: VERSION }),
+  output: () => z.object({ status: z.literal("ok"), version: z.string() }),
+  run: () => ({ status: "ok" as const, version: VERSION }),
 });
 
-const index = operation({
+const index = exactOperation({
   summary: "Build or update a repository's graph",
   routes: ["POST /index"],
   command: { name: "index" },
@@ -24,11 +26,20 @@ const index = operation({
     repo_path: fields.repoPath,
     force: z.boolean().default(false).describe("Parse every file again"),
   }),
+  output: () =>
+    z.object({
+      status: z.literal("ok"),
+      repo_path: z.string(),
+      files_indexed: z.int(),
+      files_parsed: z.int().describe("Those that were new or changed"),
+      triples_added: z.int().describe("The graph's symbols and edges"),
+      duration_ms: z.int(),
+    }),
   async run({ repo_path, force }, call) {
     const started = performance.now();
     const { root, graph, parsedFiles } = await call.index(repo_path, force);
     return {
-      status: "ok",
+      status: "ok" as const,
       repo_path: root,
       files_indexed: graph.paths.length,
       files_parsed: parsedFiles,
@@ -43,14 +54,30 @@ const index = operation({
     `${plural(result.triples_added, "triple")}, ${result.duration_ms} ms`,
 });
 
-const indexRepo = operation({
+const indexRepo = exactOperation({
   summary: "Build or update a repository's graph. Queries do this themselves when needed",
   tool: { name: "index_repo", sets: ["default"], changesState: true },
   input: index.input,
+  output: () => z.string().describe("A line with files, triples and milliseconds"),
   run: async (input, call) => index.render!(await index.run(input, call)),
 });
 
-const status = operation({
+const statusShape = () =>
+  z.object({
+    indexed: z.boolean(),
+    repo_path: z.string().nullable(),
+    checkout: z.string().nullable(),
+    last_indexed: z.string().nullable(),
+    node_count: z.int(),
+    edge_count: z.int(),
+    file_count: z.int(),
+    languages: z.record(z.string(), z.int()).describe("How many files each has"),
+    skipped: z.array(fileProblemShape()),
+    partly_parsed: z.array(fileProblemShape()),
+  });
+type Status = Shaped<typeof statusShape>;
+
+const status = exactOperation({
   summary: "Describe the index, with each file that was skipped or only partly parsed",
   routes: ["GET /status"],
   tool: { name: "status" },
@@ -58,6 +85,7 @@ const status = operation({
   input: onRepository({
     stored: z.boolean().default(false).describe("Describe the index as it is, without an update"),
   }),
+  output: statusShape,
   async run({ repo_path, stored }, call) {
     if (await call.rootOf(repo_path) === undefined) return UNINDEXED;
     return await call.read(repo_path, describe, stored ? false : undefined).catch((error) => {
@@ -91,25 +119,13 @@ const status = operation({
   },
 });
 
-const repoStatus = operation({
+const repoStatus = exactOperation({
   summary: status.summary,
   tool: { name: "repo_status", sets: ["default"] },
   input: status.input,
+  output: statusShape,
   run: status.run,
 });
-
-interface Status {
-  indexed: boolean;
-  repo_path: string | null;
-  checkout: string | null;
-  last_indexed: string | null;
-  node_count: number;
-  edge_count: number;
-  file_count: number;
-  languages: Record<string, number>;
-  skipped: { path: string; reason: string }[];
-  partly_parsed: { path: string; reason: string }[];
-}
 
 const UNINDEXED: Status = {
   indexed: false,

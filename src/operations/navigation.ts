@@ -13,9 +13,16 @@ import {
 import { calleesOf, callersOf, callsOf, usesOf } from "../graph/uses.ts";
 import { numbered } from "../retrieval/pack.ts";
 import { danglingReport, renderDangling, requireUses } from "./dangling.ts";
-import { everywhere, fields, onRepository, type Operation, operation } from "./operation.ts";
+import { everywhere, exactOperation, fields, onRepository, type Operation } from "./operation.ts";
 import { renderUnsearched, unsearchedFor } from "./occurrences.ts";
 import type { View } from "./service.ts";
+import {
+  checkoutShape,
+  fileProblemShape,
+  listingShape,
+  siteShape,
+  symbolBriefShape,
+} from "./shapes.ts";
 import { briefOf, listing, renderBrief, renderLines, section, siteOf } from "./text.ts";
 
 /** A longer definition is shown up to here, and then by its members. */
@@ -23,7 +30,7 @@ const MAX_SOURCE_LINES = 150;
 const MAX_IN_BRIEF = 12;
 const MAX_CANDIDATES = 3;
 
-const search = operation({
+const search = exactOperation({
   summary: "Find symbols by name, best first",
   ...everywhere("search", "query"),
   input: onRepository({
@@ -31,6 +38,13 @@ const search = operation({
     kind: z.enum(KINDS).optional().describe("Only symbols of this kind"),
     limit: fields.limit(20),
   }),
+  output: () =>
+    z.object({
+      checkout: checkoutShape(),
+      symbols: z.array(symbolBriefShape()),
+      total: z.int(),
+      near: z.array(z.string()).describe("Similar ids, if nothing matches"),
+    }),
   run: ({ repo_path, query, kind, limit }, call) =>
     call.read(repo_path, ({ graph, heading }) => {
       const found = searchSymbols(graph, query, kind);
@@ -49,10 +63,24 @@ const search = operation({
     ].join("\n"),
 });
 
-const node = operation({
+const node = exactOperation({
   summary: "Show one symbol's source, with its callers and callees in brief",
   ...everywhere("node", "symbol"),
   input: onRepository({ symbol: fields.symbol }),
+  output: () =>
+    z.object({
+      checkout: checkoutShape(),
+      symbol: symbolBriefShape(),
+      doc: z.string(),
+      risk_level: z.string().nullable(),
+      source: z.string().describe("Numbered lines"),
+      source_end_line: z.int(),
+      later_members: z.array(symbolBriefShape()).describe(
+        "Those that start after the source shown",
+      ),
+      callers: listingShape(z.string()),
+      callees: listingShape(z.string()),
+    }),
   run: ({ repo_path, symbol }, call) =>
     call.read(repo_path, ({ graph, root, sources, heading }) => {
       const { number, file, docLine, endLine, doc } = graph.symbol(
@@ -102,10 +130,30 @@ const node = operation({
   },
 });
 
-const callers = operation({
+const callers = exactOperation({
   summary: "List the places that call a symbol, with guesses apart",
   ...everywhere("callers", "symbol"),
   input: onRepository({ symbol: fields.symbol, limit: fields.limit(100) }),
+  output: () =>
+    z.union([
+      z.object({
+        checkout: checkoutShape(),
+        symbol: symbolBriefShape(),
+        callers: listingShape(siteShape()),
+        through_base: listingShape(siteShape()).describe("Calls of what it overrides or replaces"),
+        references: listingShape(siteShape()).describe("Uses without a call"),
+        guesses: listingShape(siteShape()).describe("Matches by name alone"),
+        unsearched: listingShape(fileProblemShape()).describe("Skipped files that may use it"),
+      }),
+      z.object({
+        checkout: checkoutShape(),
+        symbol: z.null().describe("Nothing defines the name"),
+        name: z.string(),
+        near: z.array(z.string()),
+        dangling: listingShape(siteShape()),
+        possibly_dangling: listingShape(siteShape()),
+      }),
+    ]),
   run: ({ repo_path, symbol, limit }, call) =>
     call.read(repo_path, (view) => {
       const number = findSymbol(view, symbol, "name");
@@ -135,10 +183,19 @@ const callers = operation({
     ].join("\n"),
 });
 
-const callees = operation({
+const callees = exactOperation({
   summary: "List what a symbol calls: in the repository, outside it, and unresolved",
   ...everywhere("callees", "symbol"),
   input: onRepository({ symbol: fields.symbol, limit: fields.limit(100) }),
+  output: () =>
+    z.object({
+      checkout: checkoutShape(),
+      symbol: symbolBriefShape(),
+      callees: listingShape(siteShape().extend({ target: symbolBriefShape() })),
+      guesses: listingShape(siteShape().extend({ candidates: listingShape(z.string()) })),
+      outside: z.array(z.string()).describe("Names from dependencies and the standard library"),
+      unresolved: z.array(z.string()),
+    }),
   run: ({ repo_path, symbol, limit }, call) =>
     call.read(
       repo_path,

@@ -41,6 +41,34 @@ export function operation<Input extends z.ZodObject, Output>(
   return definition;
 }
 
+/** The fields of `Given`, at any depth, that `Declared` lacks. */
+type Undeclared<Given, Declared> = unknown extends Declared ? never
+  : Given extends readonly (infer Item)[]
+    ? Undeclared<Item, Extract<Declared, readonly unknown[]>[number]>
+  : Given extends object ? {
+      [Key in keyof Given]-?: [FieldOf<Declared, Key>] extends [never] ? Key
+        : Undeclared<Given[Key], FieldOf<Declared, Key>>;
+    }[keyof Given]
+  : never;
+type FieldOf<Union, Key> = Union extends object ? Key extends keyof Union ? Union[Key] : never
+  : never;
+
+/**
+ * As `operation`, but it compiles only if `run` returns what `output` declares, and no more. If the
+ * compiler asks for a second argument, that argument's type names the undeclared field.
+ */
+export function exactOperation<Input extends z.ZodObject, Output, Given extends Output>(
+  definition:
+    & Omit<Operation<Input, NoInfer<Output>>, "output" | "run">
+    & {
+      output(): z.ZodType<Output>;
+      run(input: z.output<Input>, call: Call): Promise<Given> | Given;
+    },
+  ..._undeclared: [Undeclared<Given, Output>] extends [never] ? [] : [Undeclared<Given, Output>]
+): Operation<Input, Output> {
+  return definition;
+}
+
 /** Runs an operation. An answer from a graph that is behind the disk says so. */
 export async function perform(
   operation: Operation,

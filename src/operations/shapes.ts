@@ -48,3 +48,13 @@ export function listingShape<Item extends z.ZodType>(
   });
 }
 export type Listing<T> = z.output<ReturnType<typeof listingShape<z.ZodType<T>>>>;
+
+/** The first line of an answer. */
+export function checkoutShape(): z.ZodString {
+  return z.string().describe("Names the checkout that the answer describes");
+}
+
+export const fileProblemShape = component(
+  "FileProblem",
+  () => z.object({ path: z.string(), reason: z.string() }),
+);
