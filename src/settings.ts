@@ -29,6 +29,8 @@ export interface Settings {
   mayWrite: boolean;
   redis: URL | undefined;
   postgres: URL | undefined;
+  /** Whether pending migrations are applied when Postgres is first reached. */
+  migrates: boolean;
   /** Undefined unless both the address and the key are set. `certificate` is a PEM file. */
   obsidian: { url: URL; key: string; certificate: string | undefined } | undefined;
   cacheSeconds: { summary: number; workingSet: number };
@@ -75,6 +77,7 @@ export function readSettings(
       "postgres",
       "postgresql",
     ]),
+    migrates: true,
     obsidian: readObsidian(directory),
     cacheSeconds: {
       summary: amount("CACHE_TTL_SUMMARY", 3600, "seconds"),

@@ -13,24 +13,26 @@ import { BANK, namesOf } from "./support/bank.ts";
 import { folder, inProcess } from "./support/project.ts";
 
 const count = (text) => countTokens(text, { disallowedSpecial: new Set() });
-const SUMMARIES = {
-  ofSymbol: (id) => `All about ${id}, at some length.`,
-  ofFile: (path) => `What ${path} is for.`,
-};
+const SUMMARIES = (level, target) =>
+  ({ symbol: `All about ${target}, at some length.`, file: `What ${target} is for.` })[level];
 
 /** Prepares tasks as the routes do, but with summaries. */
 async function preparer(api) {
   const engine = { ...await api.view(), count: await loadTokenCounter() };
   return (query, { profile = "small", hint, summaries = SUMMARIES, ...more } = {}) =>
-    prepareTask({
-      query,
-      family: classify(query, hint),
-      profile: profileNamed(profile),
-      strategy: profileNamed(profile).strategy,
-      maxTokens: 4000,
-      hasHeadings: false,
-      ...more,
-    }, { ...engine, summaries });
+    prepareTask(
+      {
+        query,
+        family: classify(query, hint),
+        profile: profileNamed(profile),
+        strategy: profileNamed(profile).strategy,
+        maxTokens: 4000,
+        hasHeadings: false,
+        ...more,
+      },
+      engine,
+      () => summaries,
+    );
 }
 
 /** Functions that match `zebra` equally, and differ in risk and callers. */
@@ -208,8 +210,7 @@ Deno.test("no pack exceeds its budget, and every span is the file's own text", a
       strategy,
       fc.boolean(),
       async (query, summary, maxTokens, strategy, hasHeadings) => {
-        const oneLine = () => summary.replaceAll("\n", " ");
-        const summaries = { ofSymbol: oneLine, ofFile: oneLine };
+        const summaries = () => summary.replaceAll("\n", " ");
         const { pack, selection } = await prepare(query, {
           maxTokens,
           strategy,

@@ -187,9 +187,9 @@ Deno.test("shared retrieval", async (t) => {
     }
     assert.deepEqual(await ask("retry-pack"), pack);
   });
-  await t.step("the status claims no cache and no Postgres", async () => {
+  await t.step("the status names the embedded cache, and no Postgres", async () => {
     const { cache, ...rest } = (await api.get("/shared-retrieval/status")).body;
-    assert.deepEqual([cache.available, cache.url], [false, ""]);
+    assert.deepEqual([cache.available, cache.url], [true, "kv://embedded"]);
     assert.deepEqual(rest, {
       postgres: { available: false, dsn_set: false },
       profiles: ["tiny", "small", "medium", "patch", "review"],

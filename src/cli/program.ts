@@ -5,7 +5,7 @@ import { asServiceError } from "../errors.ts";
 import type { Operation } from "../operations/operation.ts";
 import { type Call, Service } from "../operations/service.ts";
 import type { Role } from "../operations/access.ts";
-import { apiUrl, readSettings } from "../settings.ts";
+import { apiUrl, readSettings, readStartSettings, type Settings } from "../settings.ts";
 import { VERSION } from "../version.ts";
 import { addCommand, runOperation } from "./operation_command.ts";
 import { print, progressBar } from "./terminal.ts";
@@ -51,9 +51,9 @@ export function buildProgram(operations: readonly Operation[], fail: () => void)
   async function withService(
     role: Role,
     use: (service: Service) => Promise<void>,
-    repo: string | undefined = program.opts().repo,
+    settings: Settings = readSettings(program.opts().repo),
   ): Promise<void> {
-    const service = new Service(readSettings(repo), role);
+    const service = new Service(settings, role);
     try {
       await use(service);
     } finally {
@@ -100,15 +100,22 @@ export function buildProgram(operations: readonly Operation[], fail: () => void)
         if (result.state === "STALE") fail();
         const line = `repograph-autoindex: ${result.state} ${result.path}`;
         if (!options.quiet) await print(program.opts().json ? JSON.stringify(result) : line);
-      }, repo)
+      }, readSettings(repo ?? program.opts().repo))
     );
-  const serve = () =>
-    withService("http", async (service) => {
-      const { serve } = await import("../http/server.ts");
-      await serve(service);
-    });
+  async function serve(service: Service): Promise<void> {
+    const [{ serve }] = await Promise.all([import("../http/server.ts"), service.connect()]);
+    await serve(service);
+  }
   program.command("serve").description("Serve the REST API on loopback (also with no command)")
-    .action(serve);
+    .action(() => withService("http", serve));
+  program.command("start").description("Wait for Postgres and migrate it, then serve the REST API")
+    .action(() => {
+      const start = readStartSettings();
+      return withService("http", async (service) => {
+        await (await import("./start.ts")).waitForPostgres(service, start);
+        await serve(service);
+      }, { ...readSettings(program.opts().repo), migrates: start.migrates });
+    });
   program.command("mcp").description("Serve MCP on stdin and stdout").action(() =>
     withService("mcp", async (service) => (await import("../mcp/server.ts")).serveMcp(service))
   );

@@ -54,9 +54,23 @@ export function unknownSymbol(name: string, near: string[]): ServiceError {
   return new ServiceError("not_found", `No symbol is named "${name}".${hint}`, { data: { near } });
 }
 
+/** The id that a name leads to, unless it leads to none or to several. */
+export function resolvedId(where: Where, name: string): string | undefined {
+  try {
+    const symbol = findSymbol(where, name, "id");
+    return symbol === undefined ? undefined : where.graph.idOf(symbol);
+  } catch {
+    return undefined;
+  }
+}
+
+/** The symbol with just this id. */
+export function exactSymbol(graph: Snapshot, id: string): number | undefined {
+  return graph.mayEndWith(withoutSuffix(id)).find((one) => id && graph.idOf(one) === id);
+}
+
 function candidatesFor(graph: Snapshot, name: string, reading: Reading): number[] {
-  const exact =
-    graph.mayEndWith(withoutSuffix(name)).find((one) => name && graph.idOf(one) === name) ?? -1;
+  const exact = exactSymbol(graph, name) ?? -1;
   if (exact >= 0 && (reading === "id" || graph.kindOf(exact) !== "module")) return [exact];
   const [, path, line] = /^(?:\.\/)?(.+):(\d+)$/.exec(name) ?? [];
   const file = graph.fileNumber(path ?? name);

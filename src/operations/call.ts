@@ -7,6 +7,8 @@ import type { Indexed, RefreshOptions, Repository } from "../indexing/repository
 import { ChangedMeanwhile, type Sources, sourcesOf } from "../indexing/sources.ts";
 import type { Progress } from "../indexing/update.ts";
 import { lstat } from "../settings.ts";
+import type { Cache } from "../store/cache/cache.ts";
+import type { Records } from "../store/records/records.ts";
 import { isDamage } from "../store/store.ts";
 import { resolveRepository } from "./access.ts";
 import type { Service } from "./service.ts";
@@ -16,6 +18,8 @@ const MAX_ATTEMPTS = 10;
 
 /** A graph, and the text that it describes. */
 export interface View extends Indexed {
+  /** Whether the graph describes the disk. */
+  isCurrent: boolean;
   sources: Sources;
   factsOf(file: number): Promise<Facts>;
   commits(): Promise<Commit[]>;
@@ -36,8 +40,9 @@ export class NotIndexed extends ServiceError {
 }
 
 export class Call {
-  /** Why an answer does not describe the disk, if it does not. */
-  staleReason: string | undefined;
+  #behindDisk: string | undefined;
+  #doubts = new Set<string>();
+  #records: Promise<Records> | undefined;
 
   constructor(readonly service: Service, readonly tenant: string, readonly options: CallOptions) {
     if (!TENANT.test(tenant)) {
@@ -47,6 +52,31 @@ export class Call {
         `${JSON.stringify(tenant.slice(0, 80))} is not a tenant name: use ${rule}`,
       );
     }
+  }
+
+  /** Why an answer may not describe the disk, or all that consumers have written, if that is so. */
+  get staleReason(): string | undefined {
+    return [this.#behindDisk, ...this.#doubts].filter(Boolean).join("; ") || undefined;
+  }
+
+  /** The tenant's summaries, tasks, traces, usage and documents. */
+  records(): Promise<Records> {
+    return this.#records ??= this.service.records()
+      .then((store) => store.of(this.tenant, (reason) => this.#doubts.add(reason)));
+  }
+
+  /** For an answer that is of use without the records. If they fail, it says so. */
+  async ifRecordsWork<T>(use: () => Promise<T>): Promise<T | undefined> {
+    try {
+      return await use();
+    } catch (error) {
+      this.#doubts.add(`summaries and tasks were neither read nor stored: ${messageOf(error)}`);
+    }
+  }
+
+  async cache(root: string): Promise<Cache> {
+    const { Cache } = await import("../store/cache/cache.ts");
+    return new Cache(await this.service.cache(), this.tenant, root);
   }
 
   /** The repository that was named, else the workspace, else the one that the tenant last indexed. */
@@ -133,7 +163,7 @@ export class Call {
     const { graph, checkout, staleFiles, indexedAt } = indexed;
     // One that has changed under two attempts, such as a log, would do so under any number.
     const busy = refresh?.suspects?.filter((path, i, all) => all.indexOf(path) < i) ?? [];
-    this.staleReason = busy.length
+    this.#behindDisk = busy.length
       ? `${busy.join(", ")} kept changing during the call`
       : staleFiles
       ? `${
@@ -142,8 +172,9 @@ export class Call {
       : undefined;
     return {
       ...indexed,
+      isCurrent: !this.#behindDisk,
       sources: sourcesOf(root, graph, (path) => staleFiles > 0 || busy.includes(path)),
-      heading: [basename(root), checkout, this.staleReason && `STALE: ${this.staleReason}`].filter(
+      heading: [basename(root), checkout, this.#behindDisk && `STALE: ${this.#behindDisk}`].filter(
         Boolean,
       ).join(" "),
       commits: () => repository.commits(),

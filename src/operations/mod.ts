@@ -13,6 +13,10 @@ import type { Operation } from "./operation.ts";
 import { patchOperations } from "./patches.ts";
 import { retrievalOperations } from "./retrieval.ts";
 import { sharedRetrievalOperations } from "./shared_retrieval.ts";
+import { storeOperations } from "./stores.ts";
+import { summaryOperations } from "./summaries.ts";
+import { taskOperations } from "./tasks.ts";
+import { usageOperations } from "./usage.ts";
 import { verificationOperations } from "./verification.ts";
 import { writingOperations } from "./writing.ts";
 
@@ -25,6 +29,10 @@ export const OPERATIONS: readonly Operation[] = [
   impact,
   ...indexingOperations,
   ...graphOperations,
+  ...summaryOperations,
+  ...taskOperations,
+  ...usageOperations,
+  ...storeOperations,
   ...changeOperations,
   ...handoffOperations,
   ...knowledgeOperations,

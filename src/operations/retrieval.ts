@@ -2,6 +2,8 @@
 import { z } from "zod";
 import { ServiceError } from "../errors.ts";
 import { requireSymbol } from "../graph/lookup.ts";
+import { summariesFor } from "../memory/summaries.ts";
+import { sizesOf, traceOf, withLiveTraces } from "../memory/traces.ts";
 import { BEST_FIRST_SCALE, compress, WORKING_SET_SCALE } from "../retrieval/compression.ts";
 import {
   classify,
@@ -12,18 +14,19 @@ import {
 } from "../retrieval/families.ts";
 import { rank } from "../retrieval/rank.ts";
 import { bestFirst, distinct, expand, matchesOf } from "../retrieval/stages.ts";
-import { NO_SUMMARIES } from "../retrieval/summaries.ts";
 import { loadTokenCounter } from "../retrieval/tokens.ts";
 import {
   markdownOf,
   type Member,
   membersOf,
+  type Selection,
   type Stamp,
   symbolOf,
   workingSetOf,
 } from "../retrieval/working_set.ts";
-import { readOr } from "./graph.ts";
+import { orUnindexed, readOr } from "./graph.ts";
 import { fields, MAX_BUDGET, onRepository, type Operation, operation } from "./operation.ts";
+import { limitsShape, symbolShape, workingSetShape } from "./retrieval_shapes.ts";
 import type { Call, View } from "./service.ts";
 
 const MAX_SYMBOLS = 10_000;
@@ -42,6 +45,9 @@ export function stampSince(started: number): Stamp {
   };
 }
 
+const familyShape = () => limitsShape().extend({ name: z.string(), description: z.string() });
+const idsShape = () => ({ task_family: z.string(), symbols: z.array(z.string()), count: z.int() });
+
 function entryOf({ name, description, limits }: TaskFamily) {
   return { name, description, ...limits };
 }
@@ -55,6 +61,8 @@ const classifyTask = operation({
   routes: ["POST /task/classify"],
   tool: { name: "classify_task", sets: ["default"] },
   input: z.object({ query: fields.query, hint: familyHint }),
+  output: () =>
+    z.object({ task_family: z.string(), description: z.string(), defaults: limitsShape() }),
   run({ query, hint }) {
     const { name, description, limits } = classify(query, hint);
     return { task_family: name, description, defaults: limits };
@@ -65,6 +73,7 @@ const families = operation({
   summary: "List the task families",
   routes: ["GET /task-families"],
   input: z.object({}),
+  output: () => z.object({ families: z.array(familyShape()) }),
   run: () => ({ families: FAMILIES.map(entryOf) }),
 });
 
@@ -72,6 +81,11 @@ const oneFamily = operation({
   summary: "Describe a task family",
   routes: ["GET /task-families/:name"],
   input: z.object({ name: fields.name }),
+  output: () =>
+    familyShape().extend({
+      priority_edges: z.array(z.string()).readonly(),
+      prompt_preamble: z.string(),
+    }),
   run({ name }) {
     const family = familyNamed(name);
     if (!family) {
@@ -88,6 +102,7 @@ const coarse = operation({
   routes: ["POST /retrieve/coarse"],
   tool: { name: "find_relevant_symbols", sets: ["default"] },
   input: onRepository({ query: fields.query, task_family: familyHint, limit: fields.limit(40) }),
+  output: () => orUnindexed(idsShape()),
   run({ repo_path, query, task_family, limit }, call) {
     const family = classify(query, task_family);
     const reply = (symbols: string[]) => ({
@@ -115,6 +130,7 @@ const structural = operation({
     task_family: z.string().default("symbol_lookup"),
     max_symbols: symbolCount.default(80),
   }),
+  output: () => orUnindexed({ ...idsShape(), added: z.int() }),
   run({ repo_path, symbols: names, task_family, max_symbols }, call) {
     const family = classify("", task_family);
     const reply = (symbols: string[], given: number) => ({
@@ -154,15 +170,42 @@ async function runStages(input: z.output<typeof stagesInput>, call: Call) {
   const { query, repo_path } = input;
   const family = classify(query, input.task_hint);
   const { token_budget, coarse_limit, expand_limit } = family.limits;
-  const empty = { matched: 0, members: [] as Member[], indexed: undefined as false | undefined };
+  const empty = {
+    root: "",
+    matched: 0,
+    members: [] as Member[],
+    indexed: undefined as false | undefined,
+  };
   const found = await readOr(call, repo_path, empty, async (view) => {
     const { graph } = view;
     const seeds = await matches(view, query, family, input.coarse_limit ?? coarse_limit);
     const all = expand(graph, seeds, family.adds, input.expand_limit ?? expand_limit);
-    const members = membersOf(bestFirst(all), { graph, summaries: NO_SUMMARIES });
-    return { matched: seeds.length, members, indexed: undefined };
+    const summaries = await (await summariesFor(call, view)).forPack(
+      all.map(({ symbol }) => symbol),
+    );
+    const members = membersOf(bestFirst(all), { graph, summaries });
+    return { root: view.root, matched: seeds.length, members, indexed: undefined };
   });
   return { ...found, query, family, maxTokens: input.token_budget ?? token_budget };
+}
+
+async function keepTrace(
+  input: z.output<typeof stagesInput>,
+  call: Call,
+  { root, family, maxTokens }: Awaited<ReturnType<typeof runStages>>,
+  selection: Selection,
+  stamp: Stamp,
+): Promise<void> {
+  const found = {
+    root,
+    family: family.name,
+    maxTokens,
+    tokens: selection.tokens,
+    ...sizesOf(selection),
+  };
+  await call.ifRecordsWork(async () =>
+    (await withLiveTraces(call)).put({ trace: [traceOf(input, found, stamp)] })
+  );
 }
 
 const retrieve = operation({
@@ -170,19 +213,31 @@ const retrieve = operation({
   routes: ["POST /retrieve"],
   tool: { name: "multi_stage_retrieve", sets: ["default"] },
   input: stagesInput.extend({ persist_trace: z.boolean().default(true) }),
+  output: () =>
+    orUnindexed({
+      retrieval_id: z.string(),
+      task_family: z.string(),
+      stages: z.object({ coarse: z.int(), structural: z.int(), fine: z.int() }),
+      working_set: z.array(symbolShape().omit({ calls: true })),
+      token_estimate: z.int(),
+      files: z.array(z.string()),
+      duration_ms: z.int(),
+    }),
   async run(input, call) {
     const started = performance.now();
-    const { family, matched, members, maxTokens, indexed } = await runStages(input, call);
+    const found = await runStages(input, call);
+    const { family, matched, members, maxTokens, indexed } = found;
     const fine = compress(members, BEST_FIRST_SCALE, maxTokens, await loadTokenCounter());
-    const { retrievalId, durationMs } = stampSince(started);
+    const stamp = stampSince(started);
+    if (input.persist_trace) await keepTrace(input, call, found, fine, stamp);
     return {
-      retrieval_id: input.persist_trace ? retrievalId : "",
+      retrieval_id: input.persist_trace ? stamp.retrievalId : "",
       task_family: family.name,
       stages: { coarse: matched, structural: members.length, fine: fine.members.length },
       working_set: fine.members.map(symbolOf).map(({ calls: _, ...symbol }) => symbol),
       token_estimate: fine.tokens,
       files: [...new Set(fine.members.map(({ in_file }) => in_file))].sort(),
-      duration_ms: durationMs,
+      duration_ms: stamp.durationMs,
       ...indexed === false && { indexed },
     };
   },
@@ -194,12 +249,31 @@ const workingSet = operation({
   summary: "Build the working set of a task: its symbols by file, compressed to a budget",
   routes: ["POST /working-set"],
   input: stagesInput.extend({ format: format.default("full") }),
+  output: () => {
+    const { id, query, task_family, token_estimate, compression } = workingSetShape().shape;
+    const names = z.array(z.string());
+    return z.union([
+      orUnindexed(workingSetShape().shape),
+      orUnindexed({
+        id,
+        query,
+        task_family,
+        symbols: names,
+        files: names,
+        token_estimate,
+        compression,
+      }),
+      orUnindexed({ prompt_context: z.string(), token_estimate }),
+    ]);
+  },
   async run(input, call) {
     const started = performance.now();
     const found = await runStages(input, call);
     const count = await loadTokenCounter();
     const selection = compress(found.members, WORKING_SET_SCALE, found.maxTokens, count);
-    const full = workingSetOf(selection, found, stampSince(started));
+    const stamp = stampSince(started);
+    await keepTrace(input, call, found, selection, stamp);
+    const full = workingSetOf(selection, found, stamp);
     const { id, query, task_family, token_estimate, compression } = full;
     const symbols = full.symbols.map(({ symbol }) => symbol);
     const files = full.files.map(({ filepath }) => filepath);
@@ -208,7 +282,7 @@ const workingSet = operation({
       : input.format === "prompt"
       ? { prompt_context: markdownOf(selection.members), token_estimate }
       : full;
-    return { ...reply, ...found.indexed === false && { indexed: false } };
+    return { ...reply, ...found.indexed === false && { indexed: found.indexed } };
   },
 });
 
@@ -217,6 +291,7 @@ const buildWorkingSet = operation({
   tool: { name: "build_working_set", sets: ["default"] },
   input: stagesInput.omit({ coarse_limit: true, expand_limit: true })
     .extend({ token_budget: tokenBudget.default(4096), format: format.default("compact") }),
+  output: workingSet.output,
   run: (input, call) => workingSet.run(input, call),
 });
 

@@ -1,4 +1,4 @@
-/** What operations run against: the store, and the repositories that are open. */
+/** What operations run against: the stores, the cache, and the repositories that are open. */
 import { join } from "node:path";
 import { Archive } from "../indexing/archive.ts";
 import type { Lookout } from "../indexing/lookout.ts";
@@ -6,6 +6,8 @@ import { ParserPool } from "../indexing/pool.ts";
 import { Repository } from "../indexing/repository.ts";
 import type { Watcher } from "../indexing/watcher.ts";
 import { SCRATCH, type Settings } from "../settings.ts";
+import type { CacheBackend } from "../store/cache/cache.ts";
+import type { RecordStore } from "../store/records/mod.ts";
 import { Store } from "../store/store.ts";
 import type { Role } from "./access.ts";
 import { Call, type CallOptions } from "./call.ts";
@@ -17,6 +19,8 @@ const MAX_OPEN = { repositories: 16, bytes: 512 * 1024 * 1024 } as const;
 
 export class Service {
   #store: Promise<Store> | undefined;
+  #records: Promise<RecordStore> | undefined;
+  #cache: Promise<CacheBackend> | undefined;
   /** The least recently used comes first. */
   #repositories = new Map<string, Repository>();
   #closing = new Set<Promise<unknown>>();
@@ -36,9 +40,42 @@ export class Service {
       if (this.#store === opening) this.#store = undefined;
       throw error;
     });
-    if (store.isInPlace) return store;
+    if (store.isInPlace) {
+      if (this.role === "mcp") store.announceMcpServer(this.settings.tenant);
+      return store;
+    }
     if (this.#store === opening) this.#track(this.#release(false));
     return this.store();
+  }
+
+  /** What consumers have written. Like the store, it is opened anew if its file has gone. */
+  async records(): Promise<RecordStore> {
+    const opening = this.#records ??= import("../store/records/mod.ts")
+      .then(({ RecordStore }) => RecordStore.open(this.settings));
+    const forget = () => this.#records === opening && !(this.#records = undefined);
+    const records = await opening.catch((error) => {
+      forget();
+      throw error;
+    });
+    if (records.isInPlace) return records;
+    if (forget()) this.#track(records.close());
+    return this.records();
+  }
+
+  cache(): Promise<CacheBackend> {
+    const { redis } = this.settings;
+    return this.#cache ??= redis
+      ? import("../store/cache/redis_cache.ts").then(({ RedisCache }) => new RedisCache(redis))
+      : import("../store/cache/kv_cache.ts").then(({ KvCache }) => new KvCache(() => this.store()));
+  }
+
+  /** Reaches Redis and Postgres, where they are set, before the first call. Neither has to be up. */
+  async connect(): Promise<void> {
+    const { redis, postgres } = this.settings;
+    await Promise.allSettled([
+      redis && this.cache(),
+      postgres && this.records().then(({ relay }) => relay!.status()),
+    ]);
   }
 
   async repository(tenant: string, root: string): Promise<Repository> {
@@ -71,6 +108,10 @@ export class Service {
   /** Stores what has been indexed, and gives up what is still being indexed. */
   async close(): Promise<void> {
     await this.#release(true);
+    const [records, cache] = [this.#records, this.#cache];
+    this.#records = this.#cache = undefined;
+    (await cache)?.close();
+    await (await records?.catch(() => undefined))?.close();
   }
 
   async #release(abandon: boolean): Promise<void> {

@@ -162,7 +162,7 @@ export class SourceBlocks {
   /** As a line to append, once for a symbol. */
   #summaryOf(label: string): string {
     const { summaries, count } = this.engine;
-    const summary = summaries.ofSymbol(label);
+    const summary = summaries("symbol", label);
     if (!summary || this.#some((block) => block.label === label)) return "";
     const line = `\nSummary: ${summary}`;
     const cut = truncate(line, this.#maxSummaryTokens, count);

@@ -1,4 +1,5 @@
 /** One prepared task, in the shape that each kind of consumer takes. */
+import type { RelatedTask } from "../memory/recall.ts";
 import type { AnalysisPlan, AnalysisStep } from "./analysis_plan.ts";
 import { promptOf, type PromptPack } from "./prompt_pack.ts";
 import type { VerificationPlan } from "./verification_plan.ts";
@@ -12,6 +13,17 @@ export interface Prepared {
   /** For a broad query: the plan, and the step that the pack is for. */
   analysis?: { plan: AnalysisPlan; step: AnalysisStep };
   debug: object;
+  /** The cache's key, if the reply came from there. */
+  keyHit: string | undefined;
+  memory: Memory;
+}
+
+/** What task memory holds on a task, and on earlier ones about its symbols. */
+export interface Memory {
+  retry_pack_available: boolean;
+  task_memory_refs: string[];
+  /** Absent if there are none. */
+  related_tasks?: RelatedTask[];
 }
 
 /** Whether a consumer gets a prompt in which each block stands under its label. */
@@ -32,7 +44,7 @@ export function envelopeFor(consumer: string, prepared: Prepared): Record<string
 }
 
 function ownFields(consumer: string, prepared: Prepared): Record<string, unknown> {
-  const { pack, plan, workingSet } = prepared;
+  const { pack, plan, workingSet, keyHit } = prepared;
   const { preamble, objective, context_blocks: blocks, total_tokens: token_estimate } = pack;
   if (consumer === "codex") {
     const content = promptOf({ ...pack, preamble: "" }, false);
@@ -49,9 +61,8 @@ function ownFields(consumer: string, prepared: Prepared): Record<string, unknown
     verification_plan: plan,
     verification_plan_available: plan.tests.length > 0 || plan.lint || plan.typecheck ||
       plan.static_analysis,
-    retry_pack_available: false,
-    task_memory_refs: [],
-    cache: { used: false, keys_hit: [] },
+    ...prepared.memory,
+    cache: { used: keyHit !== undefined, keys_hit: keyHit ? [keyHit] : [] },
   };
   if (consumer === "agent" || consumer === "newmodel") {
     return {

@@ -9,12 +9,13 @@ import type { Relation } from "./neighbours.ts";
 import {
   buildPromptPack,
   type Engine,
+  type Overview,
   type PackTask,
   type PromptPack,
   type Retry,
 } from "./prompt_pack.ts";
 import { hasContentWords } from "./query.ts";
-import { rank, type Ranking } from "./rank.ts";
+import { rank, type Ranking, type Searched } from "./rank.ts";
 import {
   bestFirst,
   type Candidate,
@@ -28,6 +29,7 @@ import {
   wantedOf,
 } from "./stages.ts";
 import type { Strategy } from "./strategies.ts";
+import type { Summaries } from "./summaries.ts";
 import { type VerificationPlan, verificationPlan } from "./verification_plan.ts";
 import { fileSummariesOf, membersOf, type Selection } from "./working_set.ts";
 
@@ -73,18 +75,25 @@ interface Wants extends Pick<PackTask, "rounds" | "spare"> {
   symbols: Candidate[];
 }
 
-export async function prepareTask(task: Task, engine: Engine): Promise<Retrieved> {
-  const { graph, summaries, count } = engine;
+/** `summariesOf` fetches the summaries of symbols, and of their files and services. */
+export async function prepareTask(
+  task: Task,
+  searched: Omit<Engine, "summaries">,
+  summariesOf: (symbols: number[]) => Promise<Summaries>,
+): Promise<Retrieved> {
+  const { graph, count } = searched;
   const { query, profile, maxTokens, step } = task;
-  const ranking = await rankingFor(task, engine);
+  const ranking = await rankingFor(task, searched);
   const { rounds, spare, symbols } = step
     ? wantsOfStep(graph, task, step, ranking)
     : wantsOf(graph, task, ranking);
+  const wanted = [...symbols, ...rounds.flatMap(({ hits }) => hits), ...spare];
+  const engine = { ...searched, summaries: await summariesOf(wanted.map(({ symbol }) => symbol)) };
   const { pack, shown } = buildPromptPack({
     ...task,
     query: step?.step_query ?? query,
     headline: requestIn(query) + (step?.step_query.slice(query.length) ?? ""),
-    fileSummaries: fileSummariesOf(graph, symbols, summaries, profile.maxFileSummaries),
+    overviews: overviewsOf(engine, symbols, profile.maxFileSummaries),
     rounds,
     spare,
     symbols: symbols.filter(({ score }) => score >= symbols[0].score * SIGNATURE_FLOOR)
@@ -100,10 +109,34 @@ export async function prepareTask(task: Task, engine: Engine): Promise<Retrieved
   return { pack, selection, ranking, plan: { ...plan, lint: plan.lint || lint, static_analysis } };
 }
 
+/** The summaries of the symbols' files, then those of the best one's service and of the repository. */
+function overviewsOf(
+  { graph, summaries }: Engine,
+  symbols: readonly Candidate[],
+  maxFiles: number,
+): Overview[] {
+  const services = symbols.slice(0, 1).map(({ symbol }) =>
+    graph.services[graph.tables.symbols.file[symbol]]
+  );
+  const wider = [...services.map((target) => ({ level: "service" as const, target })), {
+    level: "repo" as const,
+    target: "",
+  }];
+  return [
+    ...Array.from(
+      fileSummariesOf(graph, symbols, summaries, maxFiles),
+      ([target, summary]) => ({ level: "file" as const, target, summary }),
+    ),
+    ...wider.map((one) => ({ ...one, summary: summaries(one.level, one.target) ?? "" })).filter((
+      { summary },
+    ) => summary),
+  ];
+}
+
 /** A failure and the diff that led to it say where to look, as the body of a report does. */
-function rankingFor({ query, step, retry }: Task, engine: Engine): Promise<Ranking> {
+function rankingFor({ query, step, retry }: Task, engine: Searched): Promise<Ranking> {
   const subject = step && !isReport(query) ? subjectOf(query) : topicOf(query);
-  const text = [subject, retry?.failure, retry?.diff].filter(Boolean).join("\n");
+  const text = [subject, retry?.failure, retry?.clues, retry?.diff].filter(Boolean).join("\n");
   return rank(engine, step && !hasContentWords(text) ? "" : text);
 }
 

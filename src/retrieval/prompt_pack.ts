@@ -1,4 +1,5 @@
 /** A prompt's parts: a preamble, the objective, and blocks of source, all within a budget. */
+import type { SummaryLevel } from "../store/records/rows.ts";
 import { type Block, blockHeading, type Round, SourceBlocks, textBlock } from "./blocks.ts";
 import type { TaskFamily } from "./families.ts";
 import type { Searched } from "./rank.ts";
@@ -15,7 +16,8 @@ const SHARES = {
   wholeQuery: 0.02,
   failure: 0.15,
   diff: 0.25,
-  fileSummaries: 0.15,
+  attempts: 0.12,
+  summaries: 0.15,
 } as const;
 const MAX_DIFF_CHARS = 1000;
 /** Of the passages that do not fit, this many get a signature before the rest of a long query. */
@@ -39,6 +41,17 @@ export interface Engine extends Searched {
 export interface Retry {
   failure: string;
   diff: string;
+  /** What the task's memory holds of earlier attempts. */
+  attempts: string;
+  /** Logged failures that `failure` does not hold, which also say where to look. */
+  clues: string;
+}
+
+/** A summary that opens a pack: of a file, a service or the repository. */
+export interface Overview {
+  level: Exclude<SummaryLevel, "symbol">;
+  target: string;
+  summary: string;
 }
 
 export interface PackTask {
@@ -51,8 +64,8 @@ export interface PackTask {
   /** Whether each block will stand under a heading of its label, which the budget must pay for. */
   hasHeadings: boolean;
   retry?: Retry;
-  /** By path, best first. */
-  fileSummaries: Map<string, string>;
+  /** Best first. */
+  overviews: readonly Overview[];
   rounds: Round[];
   /** Source for the room that is left when the whole query has been paid for. */
   spare: readonly Wanted[];
@@ -121,7 +134,7 @@ export function buildPromptPack(
 
 /** The blocks that a strategy puts before any source. */
 function openingBlocks(
-  { strategy, retry, fileSummaries }: PackTask,
+  { strategy, retry, overviews }: PackTask,
   share: (part: number) => number,
   cost: (blocks: Block[]) => number,
   count: CountTokens,
@@ -131,6 +144,12 @@ function openingBlocks(
     return ([
       ["failure", retry.failure, SHARES.failure, "why the previous attempt failed"],
       ["previous_diff", diff, SHARES.diff, "what the previous attempt changed"],
+      [
+        "attempts",
+        retry.attempts,
+        SHARES.attempts,
+        "what was tried for this task, the latest first",
+      ],
     ] as const).flatMap(([label, text, part, why]) => {
       const blockOf = (content: string) => textBlock("retry", label, content, why, count);
       const content = cutTo(text, share(part) - cost([blockOf("")]), count);
@@ -138,10 +157,14 @@ function openingBlocks(
     });
   }
   if (strategy !== "summary_first") return [];
-  let left = share(SHARES.fileSummaries);
-  return [...fileSummaries].flatMap(([file, summary]) => {
-    const content = `${file}: ${summary}`;
-    const block = { ...textBlock("context", file, content, "summary of the file", count), file };
+  let left = share(SHARES.summaries);
+  return overviews.flatMap(({ level, target, summary }) => {
+    const label = { file: target, service: `service ${target}`, repo: "repository" }[level];
+    const why = `summary of the ${level === "repo" ? "repository" : level}`;
+    const block = {
+      ...textBlock("context", label, `${label}: ${summary}`, why, count),
+      file: level === "file" ? target : null,
+    };
     if (cost([block]) > left) return [];
     left -= cost([block]);
     return [block];

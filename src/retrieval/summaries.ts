@@ -1,8 +1,7 @@
 /** What consumers have written about the code, as retrieval reads it. */
+import type { SummaryLevel } from "../store/records/rows.ts";
 
-export interface Summaries {
-  ofSymbol(id: string): string | undefined;
-  ofFile(path: string): string | undefined;
-}
+/** By a symbol's id, a file's path or a service's name; the repository's target is empty. */
+export type Summaries = (level: SummaryLevel, target: string) => string | undefined;
 
-export const NO_SUMMARIES: Summaries = { ofSymbol: () => undefined, ofFile: () => undefined };
+export const NO_SUMMARIES: Summaries = () => undefined;

@@ -58,7 +58,7 @@ export function membersOf(
       in_file: path,
       at_line: kind === "module" ? null : String(line),
       signature: hasDetail && signature || null,
-      summary: summaries.ofSymbol(id) ?? null,
+      summary: summaries("symbol", id) ?? null,
       risk_level: risk ?? "medium",
       callers: callersOf(graph, number).length,
       calls: callees.map((callee) => graph.idOf(callee)),
@@ -81,7 +81,7 @@ export function fileSummariesOf(
     candidates.map(({ symbol }) => graph.paths[graph.tables.symbols.file[symbol]]),
   );
   const found = [...paths].flatMap((path) => {
-    const summary = summaries.ofFile(path);
+    const summary = summaries("file", path);
     return summary ? [[path, summary] as const] : [];
   });
   return new Map(found.slice(0, limit));

@@ -15,9 +15,7 @@ const PATIENCE_MS = 15_000;
 export async function takeLock(path: string, signal: AbortSignal): Promise<Disposable | undefined> {
   let file: Deno.FsFile | undefined;
   try {
-    if (lstat(path)?.isSymlink) return undefined;
-    Deno.mkdirSync(dirname(path), { recursive: true });
-    const opened = file = Deno.openSync(path, { create: true, write: true });
+    const opened = file = openLockFile(path);
     const started = Date.now();
     while (!opened.tryLockSync(true)) {
       const lastSign = Math.max(started, opened.statSync().mtime!.getTime());
@@ -41,4 +39,27 @@ export async function takeLock(path: string, signal: AbortSignal): Promise<Dispo
   } finally {
     file?.close();
   }
+}
+
+/** Holds a shared lock, which tells others that this process is alive. */
+export function showPresence(path: string): Disposable | undefined {
+  try {
+    const file = openLockFile(path);
+    file.lockSync(false);
+    return file;
+  } catch {
+    return undefined;
+  }
+}
+
+export function isPresent(path: string): boolean {
+  if (!lstat(path)?.isFile) return false;
+  using file = openLockFile(path);
+  return !file.tryLockSync(true);
+}
+
+function openLockFile(path: string): Deno.FsFile {
+  if (lstat(path)?.isSymlink) throw new Error(`${path} is a link`);
+  Deno.mkdirSync(dirname(path), { recursive: true });
+  return Deno.openSync(path, { create: true, read: true, write: true });
 }

@@ -36,9 +36,11 @@ export class Batch {
   #bytes = 0;
   #mutations = 0;
   #sent: Promise<unknown> = Promise.resolve();
+  #options: { expireIn?: number };
 
-  constructor(kv: Deno.Kv) {
+  constructor(kv: Deno.Kv, options: { expireIn?: number } = {}) {
     this.#kv = kv;
+    this.#options = options;
     this.#commit = kv.atomic();
   }
 
@@ -46,8 +48,12 @@ export class Batch {
   put(key: Deno.KvKey, bytes: Uint8Array, checksum: number = crc32(bytes)): void {
     for (let at = 0; at < bytes.length; at += SEGMENT_BYTES) {
       const segment = bytes.subarray(at, at + SEGMENT_BYTES);
-      this.#reserve(segment.length).set([...key, bytes.length, checksum, at], segment);
+      this.set([...key, bytes.length, checksum, at], segment);
     }
+  }
+
+  set(key: Deno.KvKey, value: Uint8Array | null): void {
+    this.#reserve(value?.length ?? 0).set(key, value, this.#options);
   }
 
   /** Deletes what `put` stored. */
@@ -94,8 +100,15 @@ export async function readWhole(kv: Deno.Kv, prefix: Deno.KvKey): Promise<Uint8A
   }
 }
 
-export async function deleteAll(kv: Deno.Kv, selector: Deno.KvListSelector): Promise<void> {
+export async function deleteAll(
+  kv: Deno.Kv,
+  selector: Deno.KvListSelector,
+  onKey?: (key: Deno.KvKey) => void,
+): Promise<void> {
   const batch = new Batch(kv);
-  for await (const { key } of kv.list(selector)) batch.delete(key);
+  for await (const { key } of kv.list(selector)) {
+    batch.delete(key);
+    onKey?.(key);
+  }
   await batch.flush();
 }

@@ -10,7 +10,7 @@ import { DATABASE, lstat, SCRATCH } from "../settings.ts";
 import { FactsStore } from "./facts_store.ts";
 import { INDEX_FORMAT } from "./format.ts";
 import { GraphStore } from "./graph_store.ts";
-import { takeLock } from "./lock.ts";
+import { isPresent, showPresence, takeLock } from "./lock.ts";
 import { commit, deleteAll, whenUnlocked } from "./segments.ts";
 
 export class Store {
@@ -19,23 +19,16 @@ export class Store {
   #inode: number | null | undefined;
 
   #withRepository = new Set<string>();
+  #presence: Disposable | undefined;
 
   private constructor(kv: Deno.Kv, readonly directory: string) {
     this.#kv = kv;
     this.#inode = lstat(join(directory, DATABASE))?.ino;
   }
 
-  /** Creates the folder if need be. A folder that it creates ignores itself in git. */
   static async open(directory: string): Promise<Store> {
     try {
-      Deno.mkdirSync(directory, { recursive: true });
-      const ignoreFile = join(directory, ".gitignore");
-      const entries = [...Deno.readDirSync(directory)].filter(({ name }) =>
-        !name.startsWith(DATABASE)
-      );
-      if (entries.length === 0 || entries.length === 1 && lstat(ignoreFile)?.size === 0) {
-        Deno.writeTextFileSync(ignoreFile, "*\n");
-      }
+      prepareFolder(directory);
       return await Store.openExisting(directory).catch((error) => {
         if (!isDamage(error)) throw error;
         removeDatabase(directory);
@@ -83,6 +76,23 @@ export class Store {
     return new FactsStore(this.#kv, derivedKey(tenant, "facts"));
   }
 
+  cacheOf(tenant: string, prefix: string): { kv: Deno.Kv; key: Deno.KvKey } {
+    return { kv: this.#kv, key: keyOf(tenant, "cache", prefix) };
+  }
+
+  /** Lets other processes see, until it is closed, that an MCP server of the tenant uses it. */
+  announceMcpServer(tenant: string): void {
+    this.#presence ??= showPresence(this.#presenceFile(tenant));
+  }
+
+  hasMcpServer(tenant: string): boolean {
+    return isPresent(this.#presenceFile(tenant));
+  }
+
+  #presenceFile(tenant: string): string {
+    return join(this.directory, SCRATCH, `mcp-${idOf(tenant)}`);
+  }
+
   /** Waits for whoever else is making the repository's first graph. */
   lock(tenant: string, root: string, signal: AbortSignal): Promise<Disposable | undefined> {
     return takeLock(join(this.directory, SCRATCH, `lock-${idOf(`${tenant}\0${root}`)}`), signal);
@@ -115,7 +125,18 @@ export class Store {
   }
 
   close(): void {
+    this.#presence?.[Symbol.dispose]();
     this.#kv.close();
+  }
+}
+
+/** Creates the folder if need be. A folder that holds nothing else ignores itself in git. */
+export function prepareFolder(directory: string): void {
+  Deno.mkdirSync(directory, { recursive: true });
+  const ignoreFile = join(directory, ".gitignore");
+  const entries = [...Deno.readDirSync(directory)].filter(({ name }) => !name.startsWith(DATABASE));
+  if (entries.length === 0 || entries.length === 1 && lstat(ignoreFile)?.size === 0) {
+    Deno.writeTextFileSync(ignoreFile, "*\n");
   }
 }
 
@@ -141,6 +162,6 @@ function derivedKey(tenant: string, ...parts: string[]): Deno.KvKey {
   return keyOf(tenant, "graph", INDEX_FORMAT, ...parts);
 }
 
-function keyOf(tenant: string, ...parts: string[]): Deno.KvKey {
+export function keyOf(tenant: string, ...parts: string[]): Deno.KvKey {
   return ["tenant", tenant, ...parts];
 }

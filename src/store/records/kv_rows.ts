@@ -1,0 +1,152 @@
+/** One tenant's rows in Deno KV: of any size, and always in step with their indexes and totals. */
+import { Batch, commit, deleteAll, readWhole } from "../segments.ts";
+import { keyOf } from "../store.ts";
+import { digest, LAYOUTS } from "./kv_layout.ts";
+import { type Kind, KINDS, LATER_IN, mergeTasks, type Rows, type TaskRow } from "./rows.ts";
+
+/** At two bytes a character, this still fits one value. */
+const MAX_INLINE_CHARS = 30_000;
+const KEYS_PER_READ = 10;
+const MAX_LIST_BATCH = 500;
+
+/** Below this key are the rows that Postgres has not got yet, in the order in which it can take them. */
+export const UNSENT = "unsent";
+
+/** A row's JSON, or the id of the segments that hold it. */
+type Value = string | { blob: string };
+type Entry = Deno.KvEntryMaybe<Value>;
+
+export function unsentKey(tenant: string, kind: Kind, id: Deno.KvKey): Deno.KvKey {
+  return [UNSENT, KINDS.indexOf(kind), ...keyOf(tenant, "row", kind), ...id];
+}
+
+export class KvRows {
+  constructor(readonly kv: Deno.Kv, readonly tenant: string) {}
+
+  key(...parts: Deno.KvKeyPart[]): Deno.KvKey {
+    return [...keyOf(this.tenant), ...parts];
+  }
+
+  /** Those that exist, in the order of the ids. */
+  async get<K extends Kind>(kind: K, ids: readonly Deno.KvKey[]): Promise<Rows[K][]> {
+    const entries: Entry[] = [];
+    for (let at = 0; at < ids.length; at += KEYS_PER_READ) {
+      const keys = ids.slice(at, at + KEYS_PER_READ).map((id) => this.key("row", kind, ...id));
+      entries.push(...await this.kv.getMany<Value[]>(keys));
+    }
+    return this.#decodeAll(entries);
+  }
+
+  /** Those whose id starts with `prefix`, in the order of their ids. */
+  async list<K extends Kind>(
+    kind: K,
+    prefix: Deno.KvKey,
+    options?: Deno.KvListOptions,
+  ): Promise<Rows[K][]> {
+    return this.#decodeAll(await this.entries<Value>(["row", kind, ...prefix], options));
+  }
+
+  entries<T>(prefix: Deno.KvKey, options: Deno.KvListOptions = {}): Promise<Deno.KvEntry<T>[]> {
+    const batchSize = Math.min(options.limit ?? MAX_LIST_BATCH, MAX_LIST_BATCH);
+    if (batchSize === 0) return Promise.resolve([]);
+    return Array.fromAsync(
+      this.kv.list<T>({ prefix: this.key(...prefix) }, { ...options, batchSize }),
+    );
+  }
+
+  async merge<K extends Kind>(kind: K, row: Rows[K]): Promise<void> {
+    await this.#change(kind, LAYOUTS[kind].id(row), (stored) => merged(kind, stored, row));
+  }
+
+  async delete(kind: Kind, id: Deno.KvKey): Promise<void> {
+    await this.#change(kind, id, () => undefined);
+  }
+
+  async #change<K extends Kind>(
+    kind: K,
+    id: Deno.KvKey,
+    change: (stored: Rows[K] | undefined) => Rows[K] | undefined,
+  ): Promise<void> {
+    const key = this.key("row", kind, ...id);
+    for (;;) {
+      const entry = await this.kv.get<Value>(key);
+      const before = await this.#decode<Rows[K]>(entry);
+      const after = change(before);
+      if (after === before) return;
+      const value = after && await this.#encode(after);
+      const operation = this.kv.atomic().check(entry);
+      const unsent = unsentKey(this.tenant, kind, id);
+      if (value) operation.set(key, value).set(unsent, null);
+      else operation.delete(key).delete(unsent);
+      this.#follow(operation, kind, id, before, after);
+      const isDone = await commit(operation);
+      const unused = isDone ? entry.value : value;
+      if (unused && typeof unused === "object") {
+        await deleteAll(this.kv, { prefix: this.key("blob", unused.blob) });
+      }
+      if (isDone) return;
+    }
+  }
+
+  /** Adds what a row's change means for the indexes and the totals. */
+  #follow<K extends Kind>(
+    operation: Deno.AtomicOperation,
+    kind: K,
+    id: Deno.KvKey,
+    before: Rows[K] | undefined,
+    after: Rows[K] | undefined,
+  ): void {
+    const { indexes, totals } = LAYOUTS[kind];
+    const keysOf = (row: Rows[K] | undefined) =>
+      new Map(
+        (row && indexes?.(row) || []).map((key) => [key.join(), this.key("index", ...key, ...id)]),
+      );
+    const [old, current] = [keysOf(before), keysOf(after)];
+    for (const [name, key] of old) if (!current.has(name)) operation.delete(key);
+    for (const [name, key] of current) if (!old.has(name)) operation.set(key, id);
+    for (const [row, sign] of [[before, -1n], [after, 1n]] as const) {
+      // A sum wraps around, which makes it subtract.
+      for (const [key, amount] of row && totals?.(row) || []) {
+        if (amount) {
+          operation.sum(this.key("total", ...key), BigInt.asUintN(64, sign * BigInt(amount)));
+        }
+      }
+    }
+    if (after && "summary" in after) {
+      operation.set(this.key("summaries-version", digest(after.repo_path)), crypto.randomUUID());
+    }
+  }
+
+  async #encode(row: unknown): Promise<Value> {
+    const json = JSON.stringify(row);
+    if (json.length <= MAX_INLINE_CHARS) return json;
+    const blob = crypto.randomUUID();
+    const batch = new Batch(this.kv);
+    batch.put(this.key("blob", blob), new TextEncoder().encode(json));
+    await batch.flush();
+    return { blob };
+  }
+
+  async #decode<Row>({ key, value, versionstamp }: Entry): Promise<Row | undefined> {
+    if (value === null) return undefined;
+    if (typeof value === "string") return JSON.parse(value);
+    const bytes = await readWhole(this.kv, this.key("blob", value.blob));
+    if (bytes) return JSON.parse(new TextDecoder().decode(bytes));
+    const current = await this.kv.get<Value>(key);
+    if (current.versionstamp === versionstamp) {
+      throw new Error(`a stored ${String(key[3])} is malformed`);
+    }
+    return this.#decode(current);
+  }
+
+  async #decodeAll<Row>(entries: Entry[]): Promise<Row[]> {
+    const rows = await Promise.all(entries.map((entry) => this.#decode<Row>(entry)));
+    return rows.filter((row) => row !== undefined);
+  }
+}
+
+function merged<K extends Kind>(kind: K, stored: Rows[K] | undefined, row: Rows[K]): Rows[K] {
+  if (kind === "task") return mergeTasks((stored ?? row) as TaskRow, row as TaskRow) as Rows[K];
+  const column = LATER_IN[kind] as keyof Rows[K] | undefined;
+  return !stored || column && row[column] > stored[column] ? row : stored;
+}

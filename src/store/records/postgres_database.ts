@@ -1,0 +1,141 @@
+/** The connection to Postgres, its migrations, and how values get there and back unchanged. */
+import postgres from "postgres";
+import { stored } from "../../time.ts";
+import { causeOf, within } from "../outage.ts";
+
+const MIGRATIONS = new URL("../../../migrations/", import.meta.url);
+const CONNECT_SECONDS = 3;
+const STATEMENT_MS = 10_000;
+const MIGRATION_MS = 120_000;
+
+/** Runs a statement. Values are strings, numbers, or JSON for a `::text::json` parameter. */
+export type Query = <Row>(statement: string, ...values: unknown[]) => Promise<Row[]>;
+
+type Sql = Pick<postgres.Sql, "unsafe">;
+
+export class PostgresDatabase {
+  #url: URL;
+  #pool: postgres.Sql | undefined;
+
+  constructor(url: URL) {
+    this.#url = url;
+  }
+
+  readonly query: Query = (statement, ...values) =>
+    this.#use(STATEMENT_MS, (sql) => run(sql, statement, values));
+
+  /** Transactions that name the same `turn` run one after the other, in every process. */
+  transaction<T>(turn: string, work: (query: Query) => Promise<T>): Promise<T> {
+    return this.#inTurn(
+      turn,
+      STATEMENT_MS,
+      (sql) => work((statement, ...values) => run(sql, statement, values)),
+    );
+  }
+
+  /** Applies the migrations that are pending, all or none, and returns a line for each file. */
+  migrate(): Promise<string[]> {
+    return this.#inTurn("migrations", MIGRATION_MS, async (sql) => {
+      // A role that may not create tables can still use those that are there.
+      const [{ found }] = await sql.unsafe("select to_regclass('_schema_migrations') as found");
+      if (!found) {
+        await sql.unsafe(
+          "create table _schema_migrations (name text primary key, applied_at timestamptz not null default now())",
+        );
+      }
+      const applied = (await sql.unsafe("select name from _schema_migrations")).map(({ name }) =>
+        name
+      );
+      const log = [];
+      for (
+        const name of Array.from(Deno.readDirSync(MIGRATIONS), ({ name }) => name).filter((name) =>
+          name.endsWith(".sql")
+        ).sort()
+      ) {
+        log.push(`${name}: ${applied.includes(name) ? "already applied" : "applied"}`);
+        if (applied.includes(name)) continue;
+        await sql.unsafe(Deno.readTextFileSync(new URL(name, MIGRATIONS)));
+        await sql.unsafe("insert into _schema_migrations (name) values ($1)", [name]);
+      }
+      return log;
+    });
+  }
+
+  async close(): Promise<void> {
+    const pool = this.#pool;
+    this.#pool = undefined;
+    await pool?.end({ timeout: 0 }).catch(() => {});
+  }
+
+  #inTurn<T>(turn: string, ms: number, work: (sql: Sql) => Promise<T>): Promise<T> {
+    return this.#use(ms, (pool) =>
+      pool.begin(async (sql) => {
+        // A client that has vanished must not keep the turn.
+        await sql.unsafe(
+          "select set_config('idle_in_transaction_session_timeout', $1, true), pg_advisory_xact_lock(hashtextextended($2, 0))",
+          [String(ms), `repograph ${turn}`],
+          { prepare: true },
+        );
+        return work(sql);
+      }) as Promise<T>);
+  }
+
+  /** After a failure the connections are given up, so that none that hangs is used again. */
+  async #use<T>(ms: number, work: (pool: postgres.Sql) => Promise<T>): Promise<T> {
+    let pool = this.#pool;
+    try {
+      pool = this.#pool ??= postgres(this.#url.href, {
+        max: 4,
+        connect_timeout: CONNECT_SECONDS,
+        idle_timeout: 60,
+        fetch_types: false,
+        onnotice() {},
+        connection: { application_name: "repograph" },
+      });
+      return await within(ms, work(pool));
+    } catch (error) {
+      if (pool === this.#pool) this.close();
+      const code = (error as { code?: string }).code;
+      throw new Error(
+        code?.startsWith("28")
+          ? "it refused the user or the password of REPOGRAPH_POSTGRES_DSN"
+          : code === "42P01"
+          ? "a table is missing: run `repograph migrate`"
+          : causeOf(error, this.#url),
+      );
+    }
+  }
+}
+
+/** A statement that returns rows gives each as one column of JSON text. */
+async function run<Row>(sql: Sql, statement: string, values: unknown[]): Promise<Row[]> {
+  const parameters = values.map((value) =>
+    typeof value === "object"
+      ? JSON.stringify(value, (_, one) => typeof one === "string" ? escape(one) : one)
+      : escape(String(value))
+  );
+  const text = statement.startsWith("select")
+    ? `select to_json(found)::text as json from (${statement}) as found`
+    : statement;
+  const rows = await sql.unsafe(text, parameters, { prepare: true });
+  return rows.map(({ json }) => {
+    const { id: _, tenant_id: __, ...row } = JSON.parse(
+      json,
+      (_, one) => typeof one === "string" ? unescape(one) : one,
+    );
+    for (const column in row) if (column.endsWith("_at")) row[column] = stored(row[column]);
+    return row;
+  });
+}
+
+/** Postgres cannot hold a NUL or half of a surrogate pair. They stand as U+FFFF and four hex digits. */
+function escape(text: string): string {
+  return text.replace(
+    /[\0\uffff\p{Surrogate}]/gu,
+    (one) => `\uffff${one.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+}
+
+function unescape(text: string): string {
+  return text.replace(/\uffff([\da-f]{4})/g, (_, hex) => String.fromCharCode(parseInt(hex, 16)));
+}

@@ -1,0 +1,22 @@
+/** Times as they are stored, to the microsecond, and as replies give them. */
+
+let lastMicroseconds = 0n;
+
+/** Later than every time that this process has given, and than `after`, which another clock may have. */
+export function now(after?: string): string {
+  const clock = BigInt(Date.now()) * 1000n;
+  lastMicroseconds = clock > lastMicroseconds ? clock : lastMicroseconds + 1n;
+  const time = stored(Temporal.Instant.fromEpochNanoseconds(lastMicroseconds * 1000n));
+  return after && after >= time
+    ? stored(Temporal.Instant.from(after).add({ microseconds: 1 }))
+    : time;
+}
+
+export function stored(time: Temporal.Instant | string): string {
+  return Temporal.Instant.from(time).toString({ fractionalSecondDigits: 6 });
+}
+
+/** Such as `2026-01-31T12:00:00Z`. */
+export function inSeconds(time: string): string {
+  return time.replace(/\.\d+/, "");
+}

@@ -1,0 +1,316 @@
+/** One contract for the operational store, in Deno KV, in Postgres, and in the two together. */
+import * as fc from "fast-check";
+import assert from "node:assert/strict";
+import { labelsOf } from "../src/memory/traces.ts";
+import { newTask } from "../src/memory/tasks.ts";
+import { KvDatabase } from "../src/store/records/kv_database.ts";
+import { PostgresDatabase } from "../src/store/records/postgres_database.ts";
+import { PostgresRecords } from "../src/store/records/postgres_records.ts";
+import { Relay } from "../src/store/records/relay.ts";
+import { now } from "../src/time.ts";
+import { startPostgres, testWithBackends } from "./support/backends.ts";
+import { folder } from "./support/project.ts";
+
+const ODD = "nul \0, half \ud800, \uffff0000, é 漢 😀, '; drop table summaries; --, \\u0000, $1";
+const ECONOMY = {
+  ...labelsOf({}),
+  tokenizer_profile: "generic",
+  cache_hit: false,
+  saved_tokens_vs_baseline: 0,
+  cache_saved_tokens: 0,
+  reused_tokens: 0,
+};
+
+const task = (id, more = {}) => ({
+  ...newTask({
+    query: "q",
+    task_family: "f",
+    working_set_id: "",
+    retrieval_id: "",
+    repo_path: "/r",
+  }, id),
+  ...more,
+});
+const patch = (task_id, more = {}) => ({
+  patch_id: crypto.randomUUID(),
+  task_id,
+  diff: "d",
+  symbols: ["b", "a"],
+  result: "pending",
+  failure_reason: null,
+  created_at: now(),
+  ...more,
+});
+const summary = (target, text, more = {}) => ({
+  repo_path: "/r",
+  level: "symbol",
+  target,
+  summary: text,
+  code_hash: null,
+  written_at: now(),
+  ...more,
+});
+const trace = (token_estimate) => ({
+  ...ECONOMY,
+  retrieval_id: crypto.randomUUID(),
+  query: ODD,
+  task_family: "f",
+  consumer: "generic",
+  compressor_strategy: "none",
+  token_budget: 1,
+  token_estimate,
+  duration_ms: 1,
+  pre_compress_tokens: 1,
+  post_compress_tokens: 1,
+  baseline_tokens: null,
+  extra: { repo_path: "/r", task_id: null, files: [ODD] },
+  persisted_at: now(),
+});
+const usage = (model_id, task_id, verified_success) => ({
+  ...ECONOMY,
+  request_id: crypto.randomUUID(),
+  model_id,
+  capability: "c",
+  task_id,
+  input_tokens: 1e9,
+  output_tokens: 2,
+  latency_ms: 3,
+  baseline_input_tokens: 4,
+  repograph_input_tokens: 5,
+  input_price_usd: 0.1,
+  output_price_usd: 0.00000001,
+  total_price_usd: 0.10000001,
+  verified_success,
+  judged_at: now(),
+  routed_at: now(),
+});
+const ids = (histories) => histories.map(({ task }) => task.task_id);
+
+async function contract(t, of) {
+  const records = of("one");
+
+  await t.step("summaries come back whole, and the later of two stays", async () => {
+    assert.equal(await records.summariesVersion("/r"), undefined);
+    const long = "é".repeat(4096);
+    const [early, late, large] = [
+      summary(ODD, "early"),
+      summary(ODD, ODD),
+      summary(long, "漢".repeat(900_000), { repo_path: long }),
+    ];
+    await records.put({ summary: [late, large] });
+    const version = await records.summariesVersion("/r");
+    await records.put({ summary: [early] });
+    assert.deepEqual(
+      await records.summaries(
+        "/r",
+        [early, { level: "file", target: ODD }].map(({ level, target }) => ({ level, target })),
+      ),
+      [late],
+    );
+    assert.deepEqual(await records.summaries(long), [large]);
+    await records.put({ summary: [summary(ODD, null)] });
+    assert.deepEqual(await records.summaries("/r"), []);
+    assert.notEqual(await records.summariesVersion("/r"), version);
+  });
+
+  await t.step("a task keeps its entries once, in order, however often they come", async () => {
+    const head = task(ODD, { has_history: true, symbols: [ODD, "x".repeat(4000)] });
+    const patches = [
+      patch(ODD),
+      patch(ODD, { diff: "+".repeat(100_000), result: "fail", failure_reason: ODD }),
+    ];
+    const failures = [{
+      failure_id: "f",
+      task_id: ODD,
+      test_file: null,
+      test_name: "t",
+      error_summary: ODD,
+      created_at: now(),
+    }];
+    await records.put({ task: [head], patch: [patches[1]] });
+    await Promise.all(
+      [1, 2, 3].map(() => records.put({ task: [head], patch: patches, failure: failures })),
+    );
+    assert.deepEqual(await records.task(ODD), { task: head, patches, failures });
+    assert.equal(await records.task("other"), undefined);
+  });
+
+  await t.step("tasks are listed by update, and found by symbol", async () => {
+    const about = { has_history: true, symbols: ["s"] };
+    const all = [
+      task("a", about),
+      task("b", about),
+      task("c", { symbols: ["s"] }),
+      task("d", { ...about, repo_path: "/other" }),
+    ];
+    await records.put({ task: all });
+    await records.put({ task: [{ ...all[0], updated_at: now() }] });
+    assert.deepEqual(ids(await records.recentTasks(3)), ["a", "d", "c"]);
+    assert.deepEqual(await records.recentTasks(0), []);
+    assert.deepEqual(ids(await records.tasksOn("/r", ["s", ODD], 5)), ["b", "a", ODD]);
+    assert.deepEqual(ids(await records.tasksOn("/r", ["s", ODD], 1)), ["b"]);
+  });
+
+  await t.step("updates that cross keep each other's fields, in any order", async () => {
+    let run = 0;
+    const update = fc.tuple(
+      fc.constantFrom("consumer_accepted", "verification_passed", "patch_applied", "notes"),
+      fc.boolean(),
+    );
+    const shuffled = fc.array(update, { maxLength: 5 }).chain((all) =>
+      fc.tuple(fc.constant(all), fc.shuffledSubarray([...all.keys()], { minLength: all.length }))
+    );
+    await fc.assert(
+      fc.asyncProperty(shuffled, async ([updates, order]) => {
+        const [mine, base] = [of("crossing"), task(`t${run++}`)];
+        const versions = updates.map(([field, value]) => ({
+          ...base,
+          ...field === "notes" ? { notes: `${value}` } : { flags: { [field]: value } },
+          clocks: { [field]: now() },
+        }));
+        for (const version of [base, ...order.map((i) => versions[i])]) {
+          await mine.put({ task: [version] });
+        }
+        const { notes = "", ...flags } = Object.fromEntries(updates);
+        const { task: stored } = await mine.task(base.task_id);
+        assert.deepEqual([stored.flags, stored.notes], [flags, `${notes}`]);
+        if (flags.consumer_accepted && flags.verification_passed) {
+          assert.equal(stored.status, "completed");
+        }
+      }),
+      { seed: 6, numRuns: 20 },
+    );
+  });
+
+  await t.step("traces are counted, and forgotten by time", async () => {
+    const traces = [trace(10), trace(20), trace(40)];
+    await records.put({ trace: traces });
+    await records.put({
+      trace: [traces[2]],
+      task: [task("e", { status: "completed", flags: { consumer_accepted: false } })],
+    });
+    assert.deepEqual(await records.recentTraces(2), [traces[2], traces[1]]);
+    await records.forgetTraces(traces[1].persisted_at);
+    assert.deepEqual(await records.counts(), {
+      tasks: 6,
+      completed_tasks: 1,
+      rated_tasks: 1,
+      accepted_tasks: 0,
+      traces: 2,
+      trace_tokens: 60,
+    });
+  });
+
+  await t.step("usage sums exactly, and counts a successful task once", async () => {
+    const rows = [
+      usage(ODD, "a", true),
+      usage(ODD, "a", true),
+      usage(ODD, "b", true),
+      usage("m", "a", true),
+      usage("m", null, true),
+    ];
+    await records.put({ usage: rows });
+    assert.deepEqual(await records.usageOfTask("b"), [rows[2]]);
+    await records.put({ usage: [{ ...rows[2], verified_success: false, judged_at: now() }] });
+    await records.put({ usage: [rows[2]] });
+    const { models, verified_successes } = await records.usage();
+    assert.deepEqual(models.find(({ model_id }) => model_id === ODD), {
+      model_id: ODD,
+      calls: 3,
+      input_tokens: 3e9,
+      output_tokens: 6,
+      latency_ms: 9,
+      baseline_input_tokens: 12,
+      saved_tokens_vs_baseline: 0,
+      cache_hits: 0,
+      cache_saved_tokens: 0,
+      reused_tokens: 0,
+      total_price_usd: 0.30000003,
+      verified_successes: 1,
+    });
+    assert.deepEqual([models.length, verified_successes], [2, 2]);
+  });
+
+  await t.step("documents are replaced and deleted, and numbers are not given twice", async () => {
+    const document = (document_id, body) => ({ kind: "k", document_id, body, written_at: now() });
+    const all = [
+      document("a", { z: 1 }),
+      document("b", [1]),
+      document("a", { z: ODD, made_at: "then", id: 1 }),
+      document("b", null),
+    ];
+    for (const one of all) await records.put({ document: [one] });
+    assert.deepEqual(await records.documents("k", 5), [all[2]]);
+    assert.deepEqual([await records.document("k", "a"), await records.document("k", "b")], [
+      all[2],
+      undefined,
+    ]);
+    const numbers = await Promise.all([1, 2, 3, 4].map(() => records.nextNumber("n")));
+    assert.equal(new Set(numbers).size, 4);
+    assert.equal(await records.nextNumber("first"), 1);
+  });
+
+  await t.step("another tenant sees none of it, and may use the same ids", async () => {
+    const other = of("two");
+    assert.deepEqual(
+      await Promise.all([other.task("a"), other.summariesVersion("/r"), other.document("k", "a")]),
+      [undefined, undefined, undefined],
+    );
+    const lists = [
+      other.recentTasks(9),
+      other.tasksOn("/r", ["s"], 9),
+      other.recentTraces(9),
+      other.usageOfTask("a"),
+      other.documents("k", 9),
+      other.summaries("é".repeat(4096)),
+    ];
+    assert.deepEqual((await Promise.all(lists)).flat(), []);
+    assert.deepEqual(await other.usage(), { models: [], verified_successes: 0 });
+    await other.put({ task: [task("a", { notes: "theirs", clocks: { notes: now() } })] });
+    await other.forgetTraces(now());
+    assert.deepEqual([
+      (await records.task("a")).task.notes,
+      (await records.counts()).traces,
+      (await other.counts()).tasks,
+    ], ["", 2, 1]);
+  });
+}
+
+Deno.test("the operational store in KV", async (t) => {
+  using place = folder({}, { git: false });
+  const database = await KvDatabase.open(place.root);
+  await contract(t, (tenant) => database.of(tenant));
+  database.close();
+});
+
+testWithBackends("the operational store in Postgres", async (t) => {
+  await using server = await startPostgres();
+
+  await t.step("alone", async (t) => {
+    const database = new PostgresDatabase(new URL(server.url));
+    await database.migrate();
+    await contract(t, (tenant) => new PostgresRecords(database, tenant));
+    await database.close();
+  });
+
+  await t.step("behind KV", async (t) => {
+    using place = folder({}, { git: false });
+    const local = await KvDatabase.open(place.root);
+    const relay = new Relay(local, new URL(await server.newDatabase("behind")), { migrates: true });
+    await contract(t, (tenant) => relay.of(tenant, assert.fail));
+    await relay.close();
+    local.close();
+  });
+
+  await t.step("migrations run once when many start at once", async () => {
+    const url = new URL(await server.newDatabase("raced"));
+    const all = [1, 2, 3, 4, 5].map(() => new PostgresDatabase(url));
+    const logs = await Promise.all(all.map((database) => database.migrate()));
+    assert.deepEqual(logs.flat().filter((line) => line.endsWith(": applied")), [
+      "001_retrieval_traces.sql: applied",
+      "002_task_memory.sql: applied",
+      "003_token_economy.sql: applied",
+    ]);
+    await Promise.all(all.map((database) => database.close()));
+  });
+});
