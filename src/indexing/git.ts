@@ -19,28 +19,42 @@ interface Reply {
   messages: string;
 }
 
-async function git(directory: string, ...args: string[]): Promise<Reply> {
+/** `bytes` is undefined if git failed. */
+export async function gitBytes(
+  directory: string,
+  args: readonly string[],
+  input?: string,
+): Promise<{ bytes: Uint8Array | undefined; messages: string }> {
   const env = Object.fromEntries(GIT_VARIABLES.flatMap((name) => {
     const value = Deno.env.get(name);
     return value ? [[name, value]] : [];
   }));
   try {
-    const { success, stdout, stderr } = await new Deno.Command("git", {
+    const child = new Deno.Command("git", {
       // A repository's configuration can name a program as its file system monitor.
       args: ["-c", "core.fsmonitor=false", "--no-optional-locks", ...args],
       cwd: directory,
       clearEnv: true,
       // A partial clone would fetch what it lacks.
       env: { ...env, GIT_ALLOW_PROTOCOL: "" },
-    }).output();
-    const decoder = new TextDecoder();
-    return {
-      output: success ? decoder.decode(stdout) : undefined,
-      messages: decoder.decode(stderr),
-    };
+      stdin: input === undefined ? "null" : "piped",
+      stdout: "piped",
+      stderr: "piped",
+    }).spawn();
+    const [{ success, stdout, stderr }] = await Promise.all([
+      child.output(),
+      // If git ends early, its own message says why.
+      input !== undefined && new Blob([input]).stream().pipeTo(child.stdin).catch(() => {}),
+    ]);
+    return { bytes: success ? stdout : undefined, messages: new TextDecoder().decode(stderr) };
   } catch (error) {
-    return { output: undefined, messages: `${CANNOT_RUN}: ${messageOf(error)}` };
+    return { bytes: undefined, messages: `${CANNOT_RUN}: ${messageOf(error)}` };
   }
+}
+
+export async function git(directory: string, ...args: string[]): Promise<Reply> {
+  const { bytes, messages } = await gitBytes(directory, args);
+  return { output: bytes && new TextDecoder().decode(bytes), messages };
 }
 
 const CANNOT_RUN = "git cannot be run";

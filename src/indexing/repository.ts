@@ -14,6 +14,7 @@ import type { Kept } from "./shelf.ts";
 import { readIndexed } from "./sources.ts";
 import { countChanges, type Survey, surveyAll } from "./survey.ts";
 import type { Progress } from "./update.ts";
+import type { Variants } from "./variants.ts";
 
 /** What can wait is done this long after an answer, so that the answer goes out first. */
 const AFTER_ANSWER_MS = 40;
@@ -32,6 +33,8 @@ export interface Indexed {
   parsedFiles: number;
   /** How many files differ from the graph. It is 0 unless the graph was asked for as it is stored. */
   staleFiles: number;
+  /** For the facts and graphs of contents that are not on disk. */
+  variants(): Promise<Variants>;
 }
 
 export interface RefreshOptions {
@@ -298,7 +301,8 @@ export class Repository {
   }
 
   #indexed(parsedFiles = 0, staleFiles = 0): Indexed {
-    const { graph, manifest, indexedAt } = this.#generation!;
+    const generation = this.#generation!;
+    const { graph, manifest, indexedAt } = generation;
     return {
       root: this.root,
       checkout: this.#checkout,
@@ -307,6 +311,10 @@ export class Repository {
       indexedAt,
       parsedFiles,
       staleFiles,
+      variants: async () => {
+        const { Variants } = await import("./variants.ts");
+        return new Variants(generation, this.archive, this.pool, this.#kept);
+      },
     };
   }
 }

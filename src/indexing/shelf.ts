@@ -73,6 +73,17 @@ export class Shelf {
     return text !== undefined && this.fetch(key, text);
   }
 
+  /** Has facts at hand for a text, and returns their key: another one if the parser fails on it. */
+  async make(key: string, text: () => string): Promise<string> {
+    try {
+      await this.fetch(key, text);
+      return key;
+    } catch (error) {
+      if (!(error instanceof Unparsable)) throw error;
+      return this.make(error.key, text);
+    }
+  }
+
   flush(): Promise<void> {
     return this.#writer.flush();
   }

@@ -6,14 +6,14 @@ import type { Linked } from "../graph/layer.ts";
 import { type Library, relink } from "../graph/relink.ts";
 import type { Family } from "../languages/language.ts";
 import { languageOf } from "../languages/mod.ts";
+import { readContent } from "./content.ts";
 import type { FoundFile } from "./discovery.ts";
 import { Generation } from "./generation.ts";
 import { type Entry, type Manifest, trustedStamp } from "./manifest.ts";
-import { hideKeys, skipReasonForText } from "./reading.ts";
-import { factsKey, languageIn, type Shelf, Unparsable } from "./shelf.ts";
+import { factsKey, languageIn, type Shelf } from "./shelf.ts";
 import { bytesAt, readIndexed } from "./sources.ts";
 import { isEntry, type Survey } from "./survey.ts";
-import { decode, hashOf, upToNul } from "./text.ts";
+import { hashOf } from "./text.ts";
 
 export type Progress = (stage: "parsing" | "linking" | "done", done: number, total: number) => void;
 
@@ -81,10 +81,7 @@ export async function update(
     const { entry, text } = readFile(root, file);
     const family = entry.factsKey && languageIn(entry.factsKey)?.family;
     await Promise.all([
-      entry.factsKey && shelf.fetch(entry.factsKey, () => text!).catch((error) => {
-        if (!(error instanceof Unparsable)) throw error;
-        return shelf.fetch(entry.factsKey = error.key, () => text!);
-      }),
+      entry.factsKey && shelf.make(entry.factsKey, () => text!).then((key) => entry.factsKey = key),
       family && fetchPrelude(family),
     ]);
     read.set(file, entry);
@@ -141,12 +138,10 @@ function readFile(root: string, file: FoundFile): { entry: Entry; text?: string 
   const stamp = trustedStamp(file, Date.now());
   const bytes = skipped ? undefined : bytesAt(join(root, path));
   if (!bytes) return { entry: { path, stamp, skipped: skipped ?? "unreadable" } };
-  const text = decode(upToNul(bytes));
-  const language = languageOf(path, text);
-  const reason = skipReasonForText(path, text, language !== undefined);
-  const hash = hashOf(bytes);
-  if (reason) return { entry: { path, stamp, hash, skipped: reason } };
-  return { entry: { path, stamp, hash, factsKey: factsKey(language, hash) }, text: hideKeys(text) };
+  const content = readContent(path, bytes);
+  if ("skipped" in content) return { entry: { path, stamp, ...content } };
+  const { text, ...keys } = content;
+  return { entry: { path, stamp, ...keys }, text };
 }
 
 function sourceFiles(manifest: Manifest): SourceFile[] {

@@ -1,0 +1,164 @@
+/** One version of a file, cut into the lines that each of its symbols owns. */
+import { categoryOf, type Facts, type Kind, KINDS, Op, REGION_KINDS } from "../extraction/facts.ts";
+import { Lines } from "../extraction/lines.ts";
+
+/** A signature or a call is read no further than this. */
+const MAX_SPAN_CHARS = 4000;
+const COMMENT = REGION_KINDS.indexOf("comment");
+const STRING = REGION_KINDS.indexOf("string");
+
+export interface Signature {
+  /** On one line, without comments. */
+  text: string;
+  /** What precedes the parameters, the parameters, and what follows them, without spaces. */
+  parts: [head: string, parameters: string, tail: string];
+  /** How many arguments a call needs, where the language's rules tell. */
+  required: number | undefined;
+}
+
+/** Symbols are numbered as in the facts: 0 is the module. */
+export class Outline {
+  readonly lines: Lines;
+  /** By symbol: the names that lead to it, such as `Cart.total`. */
+  readonly names: string[] = [""];
+  #owned: number[][];
+  #code: string | undefined;
+  #skeleton: string | undefined;
+
+  constructor(text: string, readonly facts: Facts) {
+    this.lines = new Lines(text);
+    const { parent, qualifier, docLine, line, endLine } = facts.symbols;
+    const owners = new Uint32Array(this.lines.count + 1);
+    for (let symbol = 1; symbol < parent.length; symbol++) {
+      const parts = [
+        this.names[parent[symbol]],
+        facts.strings.text.all[qualifier[symbol]],
+        this.nameOf(symbol),
+      ];
+      this.names.push(parts.filter(Boolean).join("."));
+      owners.fill(symbol, docLine[symbol], endLine[symbol] + 1);
+    }
+    this.#owned = this.names.map(() => []);
+    for (let at = 1; at < owners.length; at++) this.#owned[owners[at]].push(at);
+    // Where definitions share a line, each has the one with its name.
+    for (let symbol = 1; symbol < parent.length; symbol++) {
+      if (owners[line[symbol]] !== symbol) this.#owned[symbol].unshift(line[symbol]);
+    }
+  }
+
+  nameOf(symbol: number): string {
+    return this.facts.strings.text.all[this.facts.symbols.name[symbol]];
+  }
+
+  kindOf(symbol: number): Kind {
+    return KINDS[this.facts.symbols.kind[symbol]];
+  }
+
+  /** Its lines that are not blank, without those of its members. */
+  textOf(symbol: number): string[] {
+    return this.#owned[symbol].map((line) => this.lines.text(line)).filter((text) => text.trim());
+  }
+
+  /** The same without comments. Indentation stays, because it may have a meaning. */
+  codeOf(symbol: number): string[] {
+    const { lines } = this;
+    return this.#owned[symbol].map((line) =>
+      this.code.slice(lines.start(line), lines.start(line + 1)).trimEnd()
+    ).filter(Boolean);
+  }
+
+  /** The text with its comments blanked. */
+  get code(): string {
+    return this.#code ??= this.#blank(this.lines.source, COMMENT, " ");
+  }
+
+  /** A function's header, over however many lines it runs. */
+  signatureOf(symbol: number): Signature | undefined {
+    if (categoryOf(this.kindOf(symbol)) !== "function") return undefined;
+    const { symbols, exprs } = this.facts;
+    const start = this.lines.start(symbols.line[symbol]);
+    const limit = Math.min(start + MAX_SPAN_CHARS, this.lines.start(symbols.endLine[symbol] + 1));
+    const text = this.#skeletonAt(start, limit);
+    const name = this.nameOf(symbol);
+    const named = endOfWord(text, name);
+    // Without brackets of its own, as in Ruby or an arrow function, it ends with its line.
+    const opening = /^\s*(?:<[^(){};]*>|\[[^(){};]*\])?[^\n({;]*?\s*\(/.exec(text.slice(named));
+    const isBare = !opening || /=>|^\s*\n\s*\S[^]/.test(opening[0]);
+    const open = isBare ? named : named + opening[0].length - 1;
+    const close = isBare ? named : endOfBrackets(text, open);
+    const tail =
+      /^.*?(?=\s*(\{\s*$|\s\{|^\{|=>|;|:\s*$|$))/.exec(text.slice(close).split("\n", 1)[0])![0];
+    // A colon that opens a body on the same line is no return type.
+    const end = close + (/^:/.test(tail) && /\bdef\s/.test(text.slice(0, named)) ? 0 : tail.length);
+    const cut = (from: number, to: number) => this.code.slice(start + from, start + to);
+    const type = symbols.type[symbol];
+    return {
+      text: cut(0, end).trim().replace(/\s+/g, " ").replace(/\( /g, "(").replace(/,? \)/g, ")"),
+      parts: [compact(cut(0, open)), compact(cut(open, close)), compact(cut(close, end))],
+      required: exprs.op[type] === Op.Function ? exprs.c[type] >> 1 : undefined,
+    };
+  }
+
+  /** The calls of a name that start on a line, each with its arguments and without spaces. */
+  callsAt(line: number, name: string): string[] {
+    const [start, next] = [this.lines.start(line), this.lines.start(line + 1)];
+    const text = this.#skeletonAt(start, next + MAX_SPAN_CHARS);
+    const calls = [];
+    for (
+      let at = endOfWord(text, name);
+      at > 0 && at <= next - start;
+      at = endOfWord(text, name, at)
+    ) {
+      const opening = /^(\s*(::)?<[^(){};]*>)?[ \t]*\(/.exec(text.slice(at));
+      const end = opening ? endOfBrackets(text, at + opening[0].length - 1) : next - start;
+      calls.push(compact(this.code.slice(start + at - name.length, start + end)));
+    }
+    return calls.length ? calls : [compact(this.code.slice(start, next))];
+  }
+
+  /** Code in which no bracket belongs to a string. */
+  #skeletonAt(start: number, end: number): string {
+    return (this.#skeleton ??= this.#blank(this.code, STRING, "_")).slice(start, end);
+  }
+
+  #blank(text: string, wanted: number, filler: string): string {
+    const { kind, start, end } = this.facts.regions;
+    let [result, at] = ["", 0];
+    for (
+      const row of [...kind.keys()].filter((row) => kind[row] === wanted).sort((a, b) =>
+        start[a] - start[b]
+      )
+    ) {
+      if (start[row] < at) continue;
+      result += text.slice(at, start[row]) +
+        text.slice(start[row], at = end[row]).replace(
+          /[^\n]+/g,
+          (run) => filler.repeat(run.length),
+        );
+    }
+    return result + text.slice(at);
+  }
+}
+
+/** Without spaces and trailing commas, which a formatter moves. */
+export function compact(code: string): string {
+  return code.replace(/\s+/g, "").replace(/,(?=[)\]}])/g, "");
+}
+
+/** Where the next occurrence of a whole word ends; 0 if there is none. */
+function endOfWord(text: string, word: string, from = 0): number {
+  for (let at = word ? text.indexOf(word, from) : -1; at >= 0; at = text.indexOf(word, at + 1)) {
+    if (!/[\w$]/.test((text[at - 1] ?? "") + (text[at + word.length] ?? ""))) {
+      return at + word.length;
+    }
+  }
+  return 0;
+}
+
+function endOfBrackets(text: string, open: number): number {
+  for (let at = open, depth = 0; at < text.length; at++) {
+    if (text[at] === "(") depth++;
+    else if (text[at] === ")" && --depth === 0) return at + 1;
+  }
+  return text.length;
+}
