@@ -1,6 +1,6 @@
 /** What the environment and `--repo` say. The launcher and the program read it the same way. */
 import { delimiter, dirname, join, resolve } from "node:path";
-import { ServiceError } from "./errors.ts";
+import { type ErrorCode, ServiceError } from "./errors.ts";
 
 /** The database file in the store's folder. SQLite keeps others beside it whose names start the same. */
 export const DATABASE = "repograph.kv";
@@ -151,11 +151,21 @@ export function listenAddress(): { host: string; port: number } {
 
 /** The running server that `autoindex` is to use: the one given, or else the variable's. */
 export function apiUrl(given: string | undefined): URL | undefined {
-  return serverUrl("The API's URL", given ?? variable("API_URL"), ["http", "https"]);
+  return serverUrl(
+    "The API's URL",
+    given ?? variable("API_URL"),
+    ["http", "https"],
+    "invalid_input",
+  );
 }
 
 /** The error never repeats the text, which may hold a password. */
-function serverUrl(name: string, text: string | undefined, schemes: string[]): URL | undefined {
+function serverUrl(
+  name: string,
+  text: string | undefined,
+  schemes: string[],
+  code: ErrorCode = "bad_request",
+): URL | undefined {
   if (!text) return undefined;
   const url = URL.parse(text);
   const hasHost = /^([\w.-]+|\[[\da-f:.]+\])$/i.test(url?.hostname ?? "");
@@ -163,7 +173,7 @@ function serverUrl(name: string, text: string | undefined, schemes: string[]): U
   const isMisread = `${url?.pathname}${url?.hash}`.includes("@");
   if (url && hasHost && !isMisread && schemes.includes(url.protocol.slice(0, -1))) return url;
   throw new ServiceError(
-    "invalid_input",
+    code,
     `${name} must start with ${
       schemes.map((one) => `${one}://`).join(" or ")
     } and name one host. Percent-encode a password`,

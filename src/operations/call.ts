@@ -70,7 +70,7 @@ export class Call {
     try {
       return await use();
     } catch (error) {
-      this.#doubts.add(`summaries and tasks were neither read nor stored: ${messageOf(error)}`);
+      this.#doubts.add(`summaries and tasks are out of reach: ${messageOf(error)}`);
     }
   }
 

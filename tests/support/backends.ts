@@ -120,6 +120,7 @@ export async function startPostgres() {
     await using sql = postgres(urlOf(database), { max: 1, connect_timeout: 1, onnotice() {} });
     return [...await sql.unsafe(statement)];
   }
+  const settings = ["timezone=Asia/Kathmandu", "logging_collector=on", "log_filename=all"];
   const command = new Deno.Command(find("postgres"), {
     args: [
       "-D",
@@ -130,17 +131,28 @@ export async function startPostgres() {
       `${port}`,
       "-k",
       "",
-      "-c",
-      "timezone=Asia/Kathmandu",
+      ...settings.map((one) => `--${one}`),
     ],
     cwd: directory,
     stderr: "null",
     ...NOBODY,
   });
   const server = await running(directory, command, () => query("select 1"), "SIGQUIT");
+  let frozen = [];
   return Object.assign(server, {
     url: urlOf("postgres"),
     query,
+    log: () => Deno.readTextFileSync(join(data, "log/all")),
+    /** Signals the server and its connections' processes, which makes it hang or go on. */
+    async freeze(signal) {
+      if (signal === "SIGSTOP") {
+        frozen = await query(
+          "select pid from pg_stat_activity where application_name = 'repograph'",
+        );
+      }
+      server.signal(signal);
+      for (const { pid } of frozen) await Promise.try(() => Deno.kill(pid, signal)).catch(() => {});
+    },
     /** Returns its URL. */
     async newDatabase(name) {
       await query(`create database ${name}`);

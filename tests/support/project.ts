@@ -161,6 +161,7 @@ export async function server({ cwd, env, args = [...LAUNCHER, "serve"] }) {
   return {
     url,
     log: () => log,
+    kill: (signal) => child.kill(signal),
     request,
     get: (path, headers) => request(path, { headers }),
     post: (path, body, headers) =>
@@ -168,7 +169,7 @@ export async function server({ cwd, env, args = [...LAUNCHER, "serve"] }) {
     put: (path, body, headers) =>
       request(path, { method: "PUT", body: JSON.stringify(body), headers }),
     async [Symbol.asyncDispose]() {
-      child.kill();
+      await Promise.try(() => child.kill()).catch(() => {});
       await Promise.all([child.status, drained]);
     },
   };
