@@ -1,9 +1,13 @@
 import assert from "node:assert/strict";
 import { request } from "node:http";
 import { join } from "node:path";
+import { ServiceError } from "../src/errors.ts";
+import { failureLog } from "../src/http/failure_log.ts";
 import { MAX_BODY_BYTES } from "../src/http/guards.ts";
+import { MAX_NESTING } from "../src/operations/operation.ts";
 import { CART } from "./support/cart.ts";
-import { CHECKOUT, command, folder, server } from "./support/project.ts";
+import { assertOutput } from "./support/outputs.ts";
+import { CHECKOUT, command, environment, folder, LAUNCHER, server } from "./support/project.ts";
 
 const TIME = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ$/;
 
@@ -23,7 +27,7 @@ Deno.test("the graph routes", async (t) => {
   const store = project.beside("store");
   const args = ["task", "-q", "--config", join(CHECKOUT, "deno.json"), "serve"];
   await using api = await server({ cwd: project.root, env: { REPOGRAPH_DB_PATH: store }, args });
-  const body = async (path) => (await api.get(path)).body;
+  const body = async (path) => assertOutput(`GET ${path}`, (await api.get(path)).body);
 
   await t.step("before any index", async () => {
     assert.equal((await body("/health")).status, "ok");
@@ -127,6 +131,17 @@ Deno.test("the graph routes", async (t) => {
       total: 2,
     });
   });
+  await t.step("navigation replies have their declared shapes", async () => {
+    project.write({ "gone.py": "import src.cart\nsrc.cart.removed()\n", "a.bin": "\0" });
+    assert.equal((await body("/callers?symbol=removed")).dangling.total, 1);
+    assert.equal((await body("/callers?symbol=Cart.total")).guesses.total, 1);
+    assert.equal((await body("/callees?symbol=report")).guesses.total, 1);
+    const { path, debug } = await body("/explore?query=order+->+_sum&debug=true");
+    assert.deepEqual([path.at(-1).symbol, debug.hits.length > 0], ["src.cart._sum", true]);
+    assert.equal((await body("/grep?pattern=tax")).matches.total, 1);
+    assert.equal((await body("/files")).folders[0].files[0].skipped, "binary");
+    project.write({ "gone.py": null, "a.bin": null });
+  });
   await t.step("tenants and repositories stay apart", async () => {
     using other = folder({ "only.py": "def theirs(): pass\n" });
     const tenant = { "X-Tenant-ID": "other" };
@@ -137,6 +152,14 @@ Deno.test("the graph routes", async (t) => {
       "only.theirs",
     ]);
     assert.deepEqual((await body("/symbols?q=theirs")).symbols, []);
+    assert.deepEqual((await body("/symbols?q=theirs&tenant_id=other")).symbols, ["only.theirs"]);
+    const search = (repo_path) =>
+      api.post(`/search?repo_path=${encodeURIComponent(other.root)}`, {
+        query: "theirs",
+        repo_path,
+      });
+    assert.equal((await search(null)).body.total, 1, "null does not hide the query's repo_path");
+    assert.equal((await search(project.root)).body.total, 0, "the body wins");
     assert.deepEqual(
       (await body(`/symbols?q=theirs&repo_path=${encodeURIComponent(other.root)}`)).symbols,
       ["only.theirs"],
@@ -171,15 +194,25 @@ Deno.test("what the server refuses", async (t) => {
     assert.equal(await status(api.get("/health", { Origin: "null" })), 403);
     assert.equal(await status(api.get("/health", { "Sec-Fetch-Site": "cross-site" })), 403);
     assert.equal(await status(api.get("/health", { Origin: api.url })), 200);
+    assert.equal(
+      await rawStatus(`${api.url}/docs`, { headers: { "Sec-Fetch-Site": "cross-site" } }),
+      200,
+    );
+    for (const Host of ["localhost.example", "localhost:99999"]) {
+      assert.equal(await rawStatus(`${api.url}/docs`, { headers: { Host } }), 403);
+    }
   });
   await t.step("a bad tenant name, or two", async () => {
-    for (const name of ["../x", "-x", "a".repeat(65), "a b"]) {
+    for (const name of ["", "../x", "-x", "a".repeat(65), "a b"]) {
       assert.equal(await status(api.get("/status", { "X-Tenant-ID": name })), 400, name);
     }
     assert.equal(
       await status(api.post("/index", { repo_path: ".", tenant_id: "a" }, { "X-Tenant-ID": "b" })),
       400,
     );
+    assert.equal(await status(api.get("/status?tenant_id=a", { "X-Tenant-ID": "b" })), 400);
+    assert.equal(await status(api.post("/index?tenant_id=a", { tenant_id: "b" })), 400);
+    assert.equal(await status(api.get("/status?tenant_id=default", { "X-Tenant-ID": "b" })), 200);
   });
   await t.step("a body past the limit, announced or not", async () => {
     const announced = { method: "POST", headers: { "Content-Length": MAX_BODY_BYTES + 1 } };
@@ -218,7 +251,34 @@ Deno.test("what the server refuses", async (t) => {
     }
     assert.equal(await status(api.get("/nowhere")), 404);
     assert.equal(await status(api.get("/index")), 405);
-    assert.ok(await status(api.get("/symbol/%E0%A4%A")) < 500);
+    assert.equal(await status(api.get("/symbol/%E0%A4%A")), 400);
+    assert.equal(await rawStatus(api.url, { method: "OPTIONS", path: "*" }), 400);
+    const placeOf = async (reply) => (await reply).body.detail[0].loc;
+    assert.deepEqual(await placeOf(api.get("/status?repo_path=")), ["query", "repo_path"]);
+    assert.deepEqual(await placeOf(api.post("/index?repo_path=", {})), ["query", "repo_path"]);
+    assert.deepEqual(await placeOf(api.get("/symbols?q=&limit=+")), ["query", "limit"]);
+    assert.deepEqual(await placeOf(api.post("/grep", { pattern: "(", regex: true })), [
+      "body",
+      "pattern",
+    ]);
+  });
+  await t.step("nesting past the limit, but not a lone % or a BOM", async () => {
+    const withNesting = (levels) =>
+      status(api.post("/shared-retrieval/prompt-pack", {
+        repo_path: ".",
+        query: "pay",
+        tool_results: JSON.parse("[".repeat(levels) + "]".repeat(levels)),
+      }));
+    assert.deepEqual([await withNesting(MAX_NESTING), await withNesting(MAX_NESTING + 1)], [
+      200,
+      422,
+    ]);
+    assert.equal((await api.get("/file/caf%C3%A9+100%")).body.filepath, "café+100%");
+    const { body } = await api.get("/file/a?filepath=b&%C3%A9=1&__proto__=1");
+    assert.equal(body.filepath, "a");
+    const withBom = { method: "POST", body: '\uFEFF{"repo_path": "."}' };
+    assert.equal(await status(api.request("/index", withBom)), 200);
+    assert.equal(api.log(), `RepoGraph listens on ${api.url}\n`);
   });
 });
 
@@ -249,4 +309,60 @@ Deno.test("the server says why it does not start", async () => {
   });
   assert.equal(busy.code, 1);
   assert.match(busy.stderr, /Cannot listen on .*REPOGRAPH_PORT/);
+});
+
+Deno.test("an outage takes a few lines of the log, without credentials", () => {
+  const entries = [];
+  let time = 0;
+  const log = failureLog((entry) => entries.push(entry), () => time);
+  const down = "Cannot reach postgres://ann:s3@cret@db.invalid/app?sslpassword=s3cret&x=1";
+  for (; time <= 60_000; time += 10) log(new ServiceError("unavailable", down));
+  const line = "repograph: 503 Cannot reach postgres://***@db.invalid/app?sslpassword=***&x=1";
+  assert.deepEqual(entries.splice(0), [
+    line,
+    `repograph: failures not logged since the last entry: 5999\n${line}`,
+  ]);
+
+  time += 60_000;
+  for (let i = 0; i < 1000; i++) {
+    const cause = Object.assign(new Error("redis://:s3cret@cache.invalid"), { args: ["s3cret"] });
+    log(new ServiceError("failed", `Task ${i} failed`, { cause }));
+  }
+  assert.equal(entries.length, 10);
+  assert.match(entries[0], /Task 0 failed\nError: redis:\/\/\*\*\*@cache.invalid\n +at /);
+  assert.doesNotMatch(entries.join(), /s3cret/);
+});
+
+Deno.test("a signal in the midst of writes loses none that was accepted", async () => {
+  using project = folder(CART);
+  const path = (n) => `/summary/symbol/s${n}?repo_path=.`;
+  const accepted = [];
+  let next = 0;
+  for (const signal of Deno.build.os === "windows" ? [] : ["SIGTERM", "SIGINT"]) {
+    const child = new Deno.Command(Deno.execPath(), {
+      args: [...LAUNCHER, "serve"],
+      cwd: project.root,
+      clearEnv: true,
+      env: environment({ REPOGRAPH_PORT: "0" }),
+      stderr: "piped",
+    }).spawn();
+    const log = child.stderr.pipeThrough(new TextDecoderStream()).getReader();
+    const [url] = /http\S+/.exec((await log.read()).value);
+    const enough = accepted.length + 30;
+    const writeUntilRefused = async () => {
+      for (let n = next++;; n = next++) {
+        const body = JSON.stringify({ text: `Summary ${n}` });
+        const reply = await fetch(url + path(n), { method: "PUT", body })
+          .then((response) => response.json()).catch(() => undefined);
+        if (!reply) return;
+        assert.equal(reply.status, "ok");
+        if (accepted.push(n) === enough) child.kill(signal);
+      }
+    };
+    await Promise.all(Array.from({ length: 4 }, writeUntilRefused));
+    await Promise.all([child.status, log.cancel()]);
+    assert.ok(accepted.length >= enough);
+  }
+  await using api = await server({ cwd: project.root });
+  for (const n of accepted) assert.equal((await api.get(path(n))).body.summary, `Summary ${n}`);
 });

@@ -14,13 +14,16 @@ Deno.test("the default tools", async (t) => {
     const { tools } = await mcp.client.listTools();
     const names =
       `blast_radius build_analysis_plan build_prompt_pack build_retry_pack build_working_set
-      classify_task explore find_relevant_symbols get_symbol index_repo multi_stage_retrieve
-      prepare_task_context repo_status search_symbols`;
+      classify_task explore find_relevant_symbols get_file_summary get_notes_for_symbol
+      get_repo_summary get_service_summary get_symbol get_symbol_context get_symbol_summary
+      get_task_memory index_repo invalidate_context_cache multi_stage_retrieve prepare_task_context
+      repo_status search_notes search_symbols update_task_memory verify_task_context`;
     assert.deepEqual(tools.map(({ name }) => name).sort(), names.split(/\s+/));
     assert.deepEqual(tools.find(({ name }) => name === "explore").inputSchema.required, ["query"]);
+    assert.ok(tools.every((tool) => !tool.outputSchema));
     assert.deepEqual(
       tools.filter(({ annotations }) => !annotations.readOnlyHint).map(({ name }) => name),
-      ["index_repo"],
+      ["index_repo", "update_task_memory", "invalidate_context_cache", "verify_task_context"],
     );
   });
   await t.step("give objects, lists and strings in their forms", async () => {
@@ -64,6 +67,9 @@ Deno.test("the default tools", async (t) => {
       ["get_symbol", { symbol: "total" }, /names 3 symbols/],
       ["get_symbol", {}, /symbol: Field required/],
       ["index_repo", { repo_path: neighbour.root }, /outside the allowed roots/],
+      ["repo_status", { tenant_id: "a b" }, /^tenant_id: "a b" is not a tenant name/],
+      ["repo_status", { tenant_id: 1 }, /^tenant_id must be a string/],
+      ["repo_status", { tenant_id: "other" }, /this server's tenant is "default"/],
       ["callers", { symbol: "pay" }, /No tool "callers" is offered/],
     ];
     for (const [name, input, message] of failures) {
@@ -84,6 +90,7 @@ Deno.test("REPOGRAPH_MCP_TOOLS takes sets and names", async () => {
     "explore",
     "node",
     "impact",
+    "changes",
   ]);
   const { code, stderr } = await command(["mcp"], {
     cwd: project.root,

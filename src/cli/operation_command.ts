@@ -1,5 +1,6 @@
 /** An operation as a command: its inputs become an argument and flags. */
 import type { Command } from "commander";
+import type { z } from "zod";
 import { baseType, fromText, type Operation, perform, validate } from "../operations/operation.ts";
 import type { Call } from "../operations/service.ts";
 import { print, readInput } from "./terminal.ts";
@@ -8,22 +9,23 @@ export function addCommand(program: Command, operation: Operation): Command {
   const { name: commandName, argument } = operation.command!;
   const command = program.command(commandName).description(operation.summary);
   for (const [name, schema] of Object.entries(operation.input.shape)) {
-    const help = schema.description ?? "";
+    const help = (hint?: string) =>
+      [schema.description, choicesOf(schema)?.join(", "), hint].filter(Boolean).join("; ");
     const flag = flagOf(operation, name);
     const absent = schema.safeParse(undefined);
     const type = baseType(schema);
     if (name === argument) {
       const usage = absent.success ? `[${name}...]` : `<${name}...>`;
-      command.argument(usage, `${help}; - reads it from stdin`);
+      command.argument(usage, help("- reads it from stdin"));
       if (type === "array") command.option("--stdin", `Read ${name} from stdin, one a line`);
-    } else if (type === "boolean") command.option(flag, help);
+    } else if (type === "boolean") command.option(flag, help());
     else if (type === "array") {
       command.option(
         `${flag} <value>`,
-        `${help}; repeat it for more`,
+        help("repeat it for more"),
         (one, all: string[] = []) => [...all, one],
       );
-    } else if (name !== "repo_path") command.option(`${flag} <value>`, help, absent.data);
+    } else if (name !== "repo_path") command.option(`${flag} <value>`, help(), absent.data);
   }
   return command;
 }
@@ -48,6 +50,11 @@ export async function runOperation(
   const output = await perform(operation, validate(operation, fromText(operation, values)), call);
   await print(command.optsWithGlobals().json ? JSON.stringify(output) : operation.render!(output));
   return output;
+}
+
+function choicesOf(schema: z.core.$ZodType): unknown[] | undefined {
+  const { values } = schema._zod;
+  return values && [...values].filter((one) => one !== undefined && one !== null);
 }
 
 function flagOf({ command }: Operation, input: string): string {

@@ -71,7 +71,7 @@ export async function regexPattern(source: string, ignoreCase: boolean): Promise
     throw new ServiceError(
       "invalid_input",
       `${messageOf(cause)}. The syntax is RE2's, without look-around or back-references`,
-      { cause },
+      { cause, data: { field: "pattern" } },
     );
   }
   const size = expression.programSize();
@@ -79,6 +79,7 @@ export async function regexPattern(source: string, ignoreCase: boolean): Promise
     throw new ServiceError(
       "invalid_input",
       `The pattern compiles to ${size} instructions, and the most is ${MAX_INSTRUCTIONS}. Use smaller repeat counts`,
+      { data: { field: "pattern" } },
     );
   }
   return {

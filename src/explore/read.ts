@@ -39,7 +39,9 @@ export function read(view: View, typed: string, limit: number): Reading {
   const total = lines.source ? lines.count : 0;
   const { from = 1, to = Infinity } = place;
   if (from < 1 || to < from) {
-    throw new ServiceError("invalid_input", `${typed} is no range: give FROM-TO, counting from 1`);
+    throw new ServiceError("invalid_input", `${typed} is no range: give FROM-TO, counting from 1`, {
+      data: { field: "file" },
+    });
   }
   if (from > lines.count) {
     throw new ServiceError("not_found", `${file} has ${plural(total, "line")}, so no line ${from}`);

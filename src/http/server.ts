@@ -1,14 +1,18 @@
 /** REST over Oak: a route for each operation that has one. */
-import { Application, type Context, Router } from "@oak/oak";
+import type { Context } from "@oak/oak";
 import { setTimeout as delay } from "node:timers/promises";
+import { withoutCredentials } from "../credentials.ts";
 import { asServiceError, messageOf, ServiceError } from "../errors.ts";
 import { OPERATIONS } from "../operations/mod.ts";
-import { baseType, fromText, type Operation, perform, validate } from "../operations/operation.ts";
 import type { Service } from "../operations/service.ts";
 import { listenAddress, urlHost } from "../settings.ts";
-import { isLoopback, readJson, refuseForeign, tenantOf } from "./guards.ts";
+import { answer } from "./answer.ts";
+import { failureLog } from "./failure_log.ts";
+import { isLoopback, refuseForeignHost, refuseForeignOrigin } from "./guards.ts";
+import { Application, Router } from "./oak.ts";
+import { routesOf } from "./routes.ts";
 
-/** Serves until the process ends. */
+/** Serves until the process ends. A write is durable before its reply, so any exit is safe. */
 export async function serve(service: Service): Promise<void> {
   const { host, port: wanted } = listenAddress();
   if (!isLoopback(host)) {
@@ -17,51 +21,33 @@ export async function serve(service: Service): Promise<void> {
       `REPOGRAPH_HOST is ${host}, but the server has no authentication and binds loopback only`,
     );
   }
-  const router = new Router();
-  for (const operation of OPERATIONS) {
-    for (const route of operation.routes ?? []) {
-      const [method, path] = route.split(" ");
-      router.add(
-        method as "GET" | "POST" | "PUT",
-        path,
-        (context) => answer(operation, service, context, context.params),
-      );
-    }
-  }
   const app = new Application({ logErrors: false });
+  const log = failureLog(console.error);
   app.use(async (context, next) => {
+    const { request, response } = context;
     try {
-      refuseForeign(context.request.headers);
+      refuseForeignHost(request.headers);
+      if (!URL.canParse(`http://${request.headers.get("host")}${request.originalRequest.url}`)) {
+        throw new ServiceError("bad_request", "The request's target is not a path");
+      }
+      const { pathname } = request.url;
+      // The page holds nothing of a tenant's, so a link from anywhere may open it.
+      if (pathname !== "/docs") refuseForeignOrigin(request.headers);
       // Otherwise the router decodes a path twice.
-      Object.assign(context, { routerPath: context.request.url.pathname });
+      Object.assign(context, { routerPath: pathname });
       await next();
     } catch (cause) {
-      const error = cause instanceof URIError
-        ? new ServiceError("bad_request", "The path is not valid percent-encoded UTF-8")
-        : asServiceError(cause);
-      if (error.status === 500) console.error(error.cause ?? error);
-      context.response.status = error.status;
-      context.response.body = { detail: error.message, ...error.data };
+      const error = asServiceError(cause);
+      const isOurs = error.status >= 500;
+      if (isOurs) log(error);
+      response.status = error.status;
+      response.type = "application/json";
+      const detail = isOurs ? withoutCredentials(error.message) : error.message;
+      response.body = { detail, ...error.data };
     }
   });
-  app.use(router.routes());
-  app.use(
-    (
-      { request: { method, url }, response, matched }: Context & {
-        matched?: { methods: string[] }[];
-      },
-    ) => {
-      const allowed = matched?.flatMap(({ methods }) => methods) ?? [];
-      if (allowed.length === 0) {
-        throw new ServiceError("not_found", `There is no route ${url.pathname}`);
-      }
-      response.headers.set("Allow", allowed.join(", "));
-      throw new ServiceError(
-        "wrong_method",
-        `${url.pathname} takes ${allowed.join(" or ")}, not ${method}`,
-      );
-    },
-  );
+  app.use(routerFor(service).routes());
+  app.use(refuseUnrouted);
   const port = freePort(host, wanted);
   const url = `http://${urlHost(host)}:${port}`;
   app.addEventListener("listen", async () => {
@@ -72,6 +58,46 @@ export async function serve(service: Service): Promise<void> {
     console.error(`RepoGraph listens on ${url}`);
   });
   await app.listen({ hostname: host, port });
+}
+
+function routerFor(service: Service) {
+  const router = new Router();
+  for (const operation of OPERATIONS) {
+    for (const route of routesOf(operation)) {
+      router.add(route.method, route.pattern, async ({ request, response, captures }) => {
+        const reply = await answer(service, operation, route, request, captures);
+        response.type = "application/json";
+        response.body = JSON.stringify(reply);
+      });
+    }
+  }
+  // Each is built when it is first asked for.
+  const served = () => import("../reference/served.ts");
+  router.get("/openapi.json", async ({ response }) => {
+    response.type = "application/json";
+    response.body = (await served()).OPENAPI;
+  });
+  router.get("/docs", async ({ response }) => {
+    const { html, policy } = (await served()).PAGE;
+    response.type = "text/html";
+    response.headers.set("Content-Security-Policy", policy);
+    response.body = html;
+  });
+  return router;
+}
+
+function refuseUnrouted(
+  { request: { method, url }, response, matched }: Context & { matched?: { methods: string[] }[] },
+): never {
+  const allowed = [...new Set(matched?.flatMap(({ methods }) => methods))];
+  if (allowed.length === 0) {
+    throw new ServiceError("not_found", `There is no route ${url.pathname}. /docs lists them`);
+  }
+  response.headers.set("Allow", allowed.join(", "));
+  throw new ServiceError(
+    "wrong_method",
+    `${url.pathname} takes ${allowed.join(" or ")}, not ${method}`,
+  );
 }
 
 /** Oak's npm build neither reports a port that is taken nor tells which one 0 has picked. */
@@ -86,31 +112,4 @@ function freePort(hostname: string, port: number): number {
       { cause },
     );
   }
-}
-
-async function answer(
-  operation: Operation,
-  service: Service,
-  { request, response }: Context,
-  parameters: Record<string, string | undefined>,
-): Promise<void> {
-  const hasBody = request.method === "POST" || request.method === "PUT";
-  const body = hasBody ? await readJson(request) : {};
-  const call = service.call(tenantOf(request.headers, body));
-  const { searchParams } = request.url;
-  const isList = (name: string) =>
-    Object.hasOwn(operation.input.shape, name) && baseType(operation.input.shape[name]) === "array";
-  const query = Object.fromEntries(
-    searchParams.entries().map((
-      [name, value],
-    ) => [name, isList(name) ? searchParams.getAll(name) : value]),
-  );
-  const whereIs = (name: string) => name in parameters ? "path" : hasBody ? "body" : "query";
-  const input = validate(operation, {
-    ...fromText(operation, query),
-    ...body,
-    ...fromText(operation, parameters),
-  }, whereIs);
-  response.type = "application/json";
-  response.body = JSON.stringify(await perform(operation, input, call));
 }

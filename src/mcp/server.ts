@@ -7,21 +7,20 @@ import {
   ListToolsRequestSchema,
   type ServerNotification,
   type ServerRequest,
-  type Tool,
 } from "@modelcontextprotocol/sdk/types.js";
 import type { RequestHandlerExtra } from "@modelcontextprotocol/sdk/shared/protocol.js";
 import { join } from "node:path";
 import process from "node:process";
-import { z } from "zod";
+import { withoutCredentials } from "../credentials.ts";
 import { asServiceError, ServiceError } from "../errors.ts";
 import type { Progress } from "../indexing/update.ts";
 import type { CallOptions } from "../operations/call.ts";
-import { OPERATIONS } from "../operations/mod.ts";
-import { type Operation, perform, validate } from "../operations/operation.ts";
+import { callAs, type Operation, perform, validate } from "../operations/operation.ts";
 import type { Service } from "../operations/service.ts";
 import { lstat } from "../settings.ts";
 import { VERSION } from "../version.ts";
 import { Session } from "./session.ts";
+import { describeTool, selectTools } from "./tools.ts";
 
 const INSTRUCTIONS = "RepoGraph answers from the files as they are now, and needs no set-up. " +
   "Call explore with a name, question or error before you grep or open files.";
@@ -46,7 +45,7 @@ export async function serveMcp(service: Service): Promise<void> {
 
   async function runTool(
     name: string,
-    args: unknown,
+    args: Record<string, unknown>,
     options: CallOptions,
   ): Promise<CallToolResult> {
     try {
@@ -57,6 +56,7 @@ export async function serveMcp(service: Service): Promise<void> {
           `No tool "${name}" is offered. REPOGRAPH_MCP_TOOLS lists the tools to offer`,
         );
       }
+      checkTenant(service, operation, args);
       const call = service.call(tenant, options);
       const result = resultOf(operation, await perform(operation, validate(operation, args), call));
       if (call.staleReason && result.structuredContent?.result) {
@@ -64,14 +64,16 @@ export async function serveMcp(service: Service): Promise<void> {
         result.content.push({ type: "text", text: `STALE: ${call.staleReason}` });
       }
       return result;
-    } catch (error) {
-      return { isError: true, content: [{ type: "text", text: asServiceError(error).message }] };
+    } catch (cause) {
+      const { status, message } = asServiceError(cause);
+      const text = status >= 500 ? withoutCredentials(message) : message;
+      return { isError: true, content: [{ type: "text", text }] };
     }
   }
 
   server.setRequestHandler(
     ListToolsRequestSchema,
-    () => ({ tools: tools.map((one) => describe(one, mayWrite)) }),
+    () => ({ tools: tools.map((one) => describeTool(one, mayWrite)) }),
   );
   server.setRequestHandler(
     CallToolRequestSchema,
@@ -105,6 +107,28 @@ export async function serveMcp(service: Service): Promise<void> {
   await Promise.all(running);
 }
 
+/**
+ * A server has one tenant. A call that names another would be answered from the wrong one's data,
+ * unless its tool takes `tenant_id` and so has a use for the name.
+ */
+function checkTenant(
+  service: Service,
+  { input }: Operation,
+  { tenant_id: named = "default" }: Record<string, unknown>,
+): void {
+  const { tenant } = service.settings;
+  if (named === "default" || named === tenant) return;
+  if (typeof named !== "string") {
+    throw new ServiceError("invalid_input", "tenant_id must be a string");
+  }
+  callAs(service, named, "tenant_id");
+  if (Object.hasOwn(input.shape, "tenant_id")) return;
+  throw new ServiceError(
+    "forbidden",
+    `tenant_id is "${named}", but this server's tenant is "${tenant}". Set REPOGRAPH_TENANT_ID`,
+  );
+}
+
 /** Turns the stages of an update into a percentage that only rises, as the protocol asks. */
 function inPercent(send: (percent: number, message: string) => void): Progress {
   let sent = -1;
@@ -116,39 +140,6 @@ function inPercent(send: (percent: number, message: string) => void): Progress {
         (stage === "parsing" ? share * PARSING_SHARE : PARSING_SHARE + share * (1 - PARSING_SHARE)),
     );
     if (percent > sent) send(sent = percent, `${stage}: ${done} of ${total} files`);
-  };
-}
-
-/** `selection` lists tools and sets of tools, separated by commas. */
-function selectTools(selection: string, mayWrite: boolean): Operation[] {
-  const all = OPERATIONS.filter(({ tool }) => tool);
-  const matches = ({ tool }: Operation, name: string) =>
-    name === "all" || tool!.name === name || tool!.sets?.some((set) => set === name);
-  const names = selection.split(/[\s,]+/).filter(Boolean);
-  const unknown = names.find((name) => !all.some((operation) => matches(operation, name)));
-  if (unknown) {
-    const known = all.map(({ tool }) => tool!.name).join(", ");
-    throw new ServiceError(
-      "bad_request",
-      `REPOGRAPH_MCP_TOOLS names "${unknown}". Use default, agent, all, or any of ${known}`,
-    );
-  }
-  return all.filter((operation) => names.some((name) => matches(operation, name)))
-    .filter(({ tool }) => mayWrite || tool!.writesFiles !== "only");
-}
-
-function describe({ tool, summary, input }: Operation, mayWrite: boolean): Tool {
-  const { name, changesState, runsCode = false, writesFiles } = tool!;
-  const mayDestroy = runsCode || mayWrite && writesFiles !== undefined;
-  return {
-    name,
-    description: summary,
-    inputSchema: z.toJSONSchema(input, { io: "input" }) as Tool["inputSchema"],
-    annotations: {
-      readOnlyHint: !changesState && !mayDestroy,
-      destructiveHint: mayDestroy,
-      openWorldHint: runsCode,
-    },
   };
 }
 

@@ -41,7 +41,7 @@ function idsHolding(graph: Snapshot, text: string, limit: number): string[] {
 const symbols = exactOperation({
   summary: "List the symbol ids that contain a text, ignoring case",
   routes: ["GET /symbols"],
-  input: onRepository({ q: fields.name, limit: fields.limit(20) }),
+  input: onRepository({ q: fields.name.describe("Empty matches all"), limit: fields.limit(20) }),
   output: () => orUnindexed({ symbols: z.array(z.string()) }),
   run: ({ repo_path, q, limit }, call) =>
     readOr(
@@ -71,7 +71,9 @@ const symbol = exactOperation({
       symbol: z.string(),
       in_file: z.string(),
       at_line: z.string().nullable().describe("A number as text; null for a module"),
-      calls: z.array(z.string()),
+      calls: z.array(z.string()).describe(
+        "Ids, imported names, or unresolved:: and the callee's text",
+      ),
       called_by: z.array(z.string()),
       defines: z.array(z.string()),
       defined_by: z.string().nullable(),
@@ -148,7 +150,9 @@ export const blastRadius = exactOperation({
     z.object({
       symbol: z.string(),
       depth: z.int(),
-      affected: z.record(z.string(), z.array(z.string())).describe("Direct callers, by symbol"),
+      affected: z.record(z.string(), z.array(z.string())).describe(
+        "From the symbol, and each caller fewer than depth calls away, to its direct callers",
+      ),
     }),
   run: ({ repo_path, symbol, depth }, call) =>
     call.read(repo_path, ({ graph, root }) => {
@@ -162,7 +166,9 @@ export const blastRadius = exactOperation({
 const file = exactOperation({
   summary: "List the symbols of a file",
   routes: ["GET /file/:filepath(.*)"],
-  input: onRepository({ filepath: fields.name }),
+  input: onRepository({
+    filepath: fields.name.describe("Relative to the repository; it may hold /"),
+  }),
   output: () => orUnindexed({ filepath: z.string(), symbols: z.array(z.string()) }),
   run: ({ repo_path, filepath }, call) =>
     readOr(call, repo_path, { filepath, symbols: [] as string[] }, ({ graph }) => {
@@ -203,7 +209,10 @@ const serviceSymbols = exactOperation({
 const riskSymbols = exactOperation({
   summary: "List the symbols of a risk level",
   routes: ["GET /risk/:level"],
-  input: onRepository({ level: z.string(), limit: fields.limit(50) }),
+  input: onRepository({
+    level: fields.name.describe("low, medium or high"),
+    limit: fields.limit(50),
+  }),
   output: () =>
     orUnindexed({ risk_level: z.string(), symbols: z.array(z.string()), total: z.int() }),
   run: async ({ repo_path, level, limit }, call) => ({

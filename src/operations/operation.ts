@@ -1,7 +1,7 @@
 /** What an operation is. Each is defined once; REST, MCP and the command line derive from that. */
 import { z } from "zod";
-import { ServiceError } from "../errors.ts";
-import type { Call } from "./service.ts";
+import { messageOf, ServiceError } from "../errors.ts";
+import type { Call, Service } from "./service.ts";
 
 export interface Operation<Input extends z.ZodObject = z.ZodObject, Output = unknown> {
   summary: string;
@@ -69,6 +69,15 @@ export function exactOperation<Input extends z.ZodObject, Output, Given extends 
   return definition;
 }
 
+/** A call for the tenant that a request names in `field`, which an error then points to. */
+export function callAs(service: Service, tenant: string, field: string): Call {
+  try {
+    return service.call(tenant);
+  } catch (cause) {
+    throw new ServiceError("bad_request", `${field}: ${messageOf(cause)}`, { cause });
+  }
+}
+
 /** Runs an operation. An answer from a graph that is behind the disk says so. */
 export async function perform(
   operation: Operation,
@@ -76,7 +85,7 @@ export async function perform(
   call: Call,
 ): Promise<unknown> {
   const output = await operation.run(input, call);
-  const isRecord = typeof output === "object" && !Array.isArray(output);
+  const isRecord = typeof output === "object" && output !== null && !Array.isArray(output);
   return call.staleReason && isRecord
     ? { ...output, stale: true, stale_reason: call.staleReason }
     : output;
@@ -98,6 +107,10 @@ export function everywhere(
 export const MAX_BUDGET = 2_000_000;
 const MAX_QUERY_CHARS = 1_000_000;
 const MAX_NAME_CHARS = 4096;
+/** How deep an input may nest lists and objects. Parsers and stores recurse. */
+export const MAX_NESTING = 100;
+/** How many of an input's faults an error lists. */
+const MAX_FAULTS = 50;
 
 export const fields = {
   repoPath: z.string().min(1).max(MAX_NAME_CHARS).describe("The repository's folder"),
@@ -135,7 +148,7 @@ export function fromText(
     Object.entries(values).filter(([name]) => Object.hasOwn(operation.input.shape, name)).map(
       ([name, value]) => {
         const type = baseType(operation.input.shape[name]);
-        if (typeof value !== "string" || value === "") return [name, value];
+        if (typeof value !== "string" || value.trim() === "") return [name, value];
         if (type === "number") return [name, Number.isNaN(Number(value)) ? value : Number(value)];
         return [name, type === "boolean" ? z.stringbool().safeParse(value).data ?? value : value];
       },
@@ -146,18 +159,41 @@ export function fromText(
 /** `whereIs` says which part of the request an input belongs in. */
 export function validate(
   operation: Operation,
-  values: unknown,
+  values: Record<string, unknown>,
   whereIs: (name: string) => string = () => "input",
 ): Record<string, unknown> {
+  const refuse = (faults: Fault[]) => {
+    const detail = faults.map(({ path, msg, type }) => (
+      { loc: [whereIs(String(path[0])), ...path as (string | number)[]], msg, type }
+    ));
+    const message = detail.map(({ loc, msg }) => `${loc.slice(1).join(".") || loc[0]}: ${msg}`);
+    return new ServiceError("invalid_input", message.join("; "), { data: { detail } });
+  };
+  const deep = Object.keys(operation.input.shape).find((name) =>
+    nestsDeeper(values[name], MAX_NESTING)
+  );
+  if (deep) {
+    const msg = `Nested more than ${MAX_NESTING} levels deep`;
+    throw refuse([{ path: [deep], msg, type: "too_deep" }]);
+  }
   const result = operation.input.safeParse(values, { reportInput: true });
   if (result.success) return result.data;
-  const detail = result.error.issues.map(({ path, message, code, input }) => ({
-    loc: [whereIs(String(path[0])), ...path as (string | number)[]],
-    msg: input === undefined ? "Field required" : message,
-    type: input === undefined ? "missing" : code,
-  }));
-  const message = detail.map(({ loc, msg }) => `${loc.slice(1).join(".") || loc[0]}: ${msg}`).join(
-    "; ",
+  throw refuse(
+    result.error.issues.slice(0, MAX_FAULTS).map(({ path, message, code, input }) =>
+      input === undefined && code !== "custom"
+        ? { path, msg: "Field required", type: "missing" }
+        : { path, msg: message, type: code }
+    ),
   );
-  throw new ServiceError("invalid_input", message, { data: { detail } });
+}
+
+interface Fault {
+  path: PropertyKey[];
+  msg: string;
+  type: string;
+}
+
+function nestsDeeper(value: unknown, levels: number): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return levels === 0 || Object.values(value).some((inner) => nestsDeeper(inner, levels - 1));
 }

@@ -42,16 +42,13 @@ export type Site = Shaped<typeof siteShape>;
 export function listingShape<Item extends z.ZodType>(
   item: Item,
 ): z.ZodObject<{ total: z.ZodInt; items: z.ZodArray<Item> }> {
-  return z.object({
-    total: z.int().describe("How many there are, listed or not"),
-    items: z.array(item),
-  });
+  return z.object({ total: z.int(), items: z.array(item) });
 }
 export type Listing<T> = z.output<ReturnType<typeof listingShape<z.ZodType<T>>>>;
 
 /** The first line of an answer. */
 export function checkoutShape(): z.ZodString {
-  return z.string().describe("Names the checkout that the answer describes");
+  return z.string().describe("What was read: folder, branch and commit");
 }
 
 export const fileProblemShape = component(
