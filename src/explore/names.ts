@@ -70,18 +70,23 @@ export function partsOf(name: string): string[] {
 }
 
 function isInheritedBy(graph: Snapshot, type: string): (member: number) => boolean {
-  const bases = new Set(graph.named(type));
+  const names = new Set(withBases(graph, graph.named(type)).map((base) => graph.nameOf(base)));
+  return (member) => names.has(partsOf(graph.idOf(member)).at(-2)!);
+}
+
+/** The types, then what they extend or implement, nearest first. */
+export function withBases(graph: Snapshot, types: readonly number[]): number[] {
+  const bases = new Set(types);
   for (const one of bases) {
     if (categoryOf(graph.kindOf(one)) !== "type") continue;
     for (const edge of graph.edgesFrom(one)) {
       if (isSure(edge) && /^(INHERITS|IMPLEMENTS)$/.test(edge.kind)) bases.add(edge.to);
     }
   }
-  const names = new Set([...bases].map((base) => graph.nameOf(base)));
-  return (member) => names.has(partsOf(graph.idOf(member)).at(-2)!);
+  return [...bases];
 }
 
-function isSubsequence(wanted: readonly string[], parts: readonly string[]): boolean {
+export function isSubsequence(wanted: readonly string[], parts: readonly string[]): boolean {
   return parts.reduce((next, part) => next + +(part === wanted[next]), 0) === wanted.length;
 }
 

@@ -95,12 +95,22 @@ function candidatesFor(graph: Snapshot, name: string, reading: Reading): number[
     return id.endsWith(suffix) || id.includes("~") && withoutSuffix(id).endsWith(suffix);
   });
   if (exact >= 0 && matches.every((symbol) => graph.kindOf(symbol) === "module")) return [exact];
-  // A prototype, a constructor and a module named after its class all stand for one thing.
-  return [
-    (symbol: number) => graph.kindOf(symbol) !== "module",
-    (symbol: number) => !graph.has(symbol, Flag.Declaration),
-    (symbol: number) => graph.kindOf(symbol) !== "constructor",
-  ].reduce((left, keep) => left.some(keep) ? left.filter(keep) : left, matches);
+  return principalsOf(graph, matches);
+}
+
+/** A prototype, a constructor and a module named after its class all stand for one thing. */
+export function principalsOf(graph: Snapshot, symbols: number[]): number[] {
+  return preferring(
+    symbols,
+    (symbol) => graph.kindOf(symbol) !== "module",
+    (symbol) => !graph.has(symbol, Flag.Declaration),
+    (symbol) => graph.kindOf(symbol) !== "constructor",
+  );
+}
+
+/** Applies each test in turn, unless it would leave nothing. */
+export function preferring(symbols: number[], ...tests: ((symbol: number) => boolean)[]): number[] {
+  return tests.reduce((left, keep) => left.some(keep) ? left.filter(keep) : left, symbols);
 }
 
 function dotted(name: string): string {

@@ -1,19 +1,23 @@
 /** The answer about a name that code still uses and nothing defines, as after a rename. */
+import { z } from "zod";
 import { lastPart, nearIds, unknownSymbol, withNearNames } from "../graph/lookup.ts";
 import { danglingUses } from "../graph/uses.ts";
 import type { View } from "./service.ts";
-import { type Listing, listing, renderLines, section, type Site, siteOf } from "./text.ts";
+import { checkoutShape, component, listingShape, type Shaped, siteShape } from "./shapes.ts";
+import { listing, renderLines, section, type Site, siteOf } from "./text.ts";
 
-export interface Dangling {
-  checkout: string;
-  symbol: null;
-  name: string;
-  near: string[];
-  /** Uses that lead nowhere in the repository. */
-  dangling: Listing<Site>;
-  /** Uses on a receiver whose type is not known. */
-  possibly_dangling: Listing<Site>;
-}
+export const danglingShape = component("Dangling", () =>
+  z.object({
+    checkout: checkoutShape(),
+    symbol: z.null().describe("Nothing defines the name"),
+    name: z.string(),
+    near: z.array(z.string()),
+    dangling: listingShape(siteShape()).describe("Uses that lead nowhere in the repository"),
+    possibly_dangling: listingShape(siteShape()).describe(
+      "Uses on a receiver whose type is not known",
+    ),
+  }));
+export type Dangling = Shaped<typeof danglingShape>;
 
 /** A name that nothing defines and nothing uses is unknown. `others` counts uses found otherwise. */
 export function requireUses<Report extends Dangling>(

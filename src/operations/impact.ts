@@ -1,4 +1,5 @@
 /** Everything that a change to one symbol touches. */
+import { z } from "zod";
 import { Flag } from "../extraction/facts.ts";
 import { type Edge, isSure, lineKey } from "../graph/edges.ts";
 import { withoutSuffix } from "../graph/ids.ts";
@@ -13,19 +14,64 @@ import {
   sureUses,
   usesOf,
 } from "../graph/uses.ts";
-import { danglingReport, renderDangling, renderDanglingSites, requireUses } from "./dangling.ts";
-import { elsewhere, renderElsewhere } from "./occurrences.ts";
-import { everywhere, fields, onRepository, type Operation, operation } from "./operation.ts";
+import { knowledgeAbout, renderKnowledge } from "../knowledge/impact.ts";
+import { impactKnowledgeShape } from "../knowledge/shapes.ts";
+import {
+  danglingReport,
+  danglingShape,
+  renderDangling,
+  renderDanglingSites,
+  requireUses,
+} from "./dangling.ts";
+import { elsewhere, elsewhereShape, renderElsewhere } from "./occurrences.ts";
+import { everywhere, exactOperation, fields, onRepository, type Operation } from "./operation.ts";
 import type { View } from "./service.ts";
+import {
+  checkoutShape,
+  component,
+  listingShape,
+  type Shaped,
+  siteShape,
+  symbolBriefShape,
+} from "./shapes.ts";
 import { briefOf, listing, renderBrief, renderLines, section, siteOf } from "./text.ts";
 
 const MAX_TESTS_NAMED = 3;
 
-export const impact: Operation = operation({
+const impactShape = component("Impact", () => {
+  const distance = z.int().describe("How many calls away it is");
+  return z.object({
+    checkout: checkoutShape(),
+    symbol: symbolBriefShape(),
+    risk_level: z.string().nullable(),
+    other_overloads: z.array(symbolBriefShape()),
+    must_change: listingShape(siteShape()).describe("Uses that are known to lead to it"),
+    may_change: listingShape(
+      siteShape().extend({
+        through: z.string().nullable().describe(
+          "The base or override that is called; null for a guess",
+        ),
+      }),
+    ),
+    dangling: listingShape(siteShape()).describe("Uses whose module or type has no such name"),
+    overrides: listingShape(
+      symbolBriefShape().extend({ relation: z.string().describe("base, override or variant") }),
+    ),
+    transitive_callers: listingShape(symbolBriefShape().extend({ distance })),
+    tests: listingShape(
+      z.object({ file: z.string(), distance, symbols: listingShape(z.string()) }),
+    ),
+    ...impactKnowledgeShape().shape,
+    ...elsewhereShape().shape,
+  });
+});
+
+export const impact: Operation = exactOperation({
   summary:
-    "List what must and may change with a symbol, its tests, and every other occurrence of its name",
+    "List what must and may change with a symbol, its tests, owners and documents, and every other occurrence of its name",
   ...everywhere("impact", "symbol", ["agent"]),
   input: onRepository({ symbol: fields.symbol, depth: fields.depth, limit: fields.limit(50) }),
+  output: () => z.union([impactShape(), danglingShape().extend(elsewhereShape().shape)]),
   run: ({ repo_path, symbol, depth, limit }, call) =>
     call.read(repo_path, async (view) => {
       const number = findSymbol(view, symbol, "name");
@@ -69,9 +115,11 @@ async function describeImpact(view: View, symbol: number, depth: number, limit: 
   const isTest = (one: number) => graph.has(one, Flag.Test);
   const transitive = [...distances].filter(([one, distance]) => distance > 1 && !isTest(one));
   const tests = [...Map.groupBy([...distances.keys()].filter(isTest), (one) => symbols.file[one])];
-  const overloads = graph.named(graph.nameOf(symbol)).filter((other) =>
-    other !== symbol && !graph.has(other, Flag.Declaration) &&
+  const namesakes = graph.named(graph.nameOf(symbol)).filter((other) =>
     withoutSuffix(graph.idOf(other)) === withoutSuffix(graph.idOf(symbol))
+  );
+  const overloads = namesakes.filter((other) =>
+    other !== symbol && !graph.has(other, Flag.Declaration)
   );
   return {
     checkout: view.heading,
@@ -103,6 +151,7 @@ async function describeImpact(view: View, symbol: number, depth: number, limit: 
       distance: distances.get(own[0])!,
       symbols: listing(own, MAX_TESTS_NAMED, (one) => graph.localName(one) || "top level"),
     })),
+    ...knowledgeAbout(view, symbol, namesakes, sure, limit),
     ...await elsewhere(view, graph.nameOf(symbol), [
       ...definitions,
       ...sure,
@@ -148,7 +197,7 @@ function dependentsOf(
   return distances;
 }
 
-function renderImpact(result: Awaited<ReturnType<typeof describeImpact>>): string[] {
+function renderImpact(result: Shaped<typeof impactShape>): string[] {
   const {
     symbol,
     other_overloads,
@@ -211,6 +260,7 @@ function renderImpact(result: Awaited<ReturnType<typeof describeImpact>>): strin
           }`
         ),
     ),
+    ...renderKnowledge(result),
     ...renderElsewhere(result, symbol.name),
   ];
 }

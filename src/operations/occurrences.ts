@@ -1,10 +1,10 @@
 /** The part of an answer that makes it complete: where else a name stands, and what was not searched. */
 import { join } from "node:path";
+import { z } from "zod";
 import { lineKey } from "../graph/edges.ts";
 import {
   filesMentioning,
   OCCURRENCE_KINDS,
-  type OccurrenceKind,
   occurrencesOf,
   wordPattern,
 } from "../graph/occurrences.ts";
@@ -14,6 +14,7 @@ import { bytesAt } from "../indexing/sources.ts";
 import { decode } from "../indexing/text.ts";
 import { lstat } from "../settings.ts";
 import type { View } from "./service.ts";
+import { component, fileProblemShape, lineShape, listingShape, type Shaped } from "./shapes.ts";
 import { type Line, lineAt, type Listing, listing, renderLines, section } from "./text.ts";
 
 /** Skipped files that are not code, or are indexed under another path. */
@@ -27,12 +28,15 @@ const glanced = new WeakMap<Entry, string>();
 
 export type Unsearched = Listing<{ path: string; reason: string }>;
 
-export interface Elsewhere {
-  /** Each line with the name that is not listed otherwise, by what it is. */
-  occurrences: Record<OccurrenceKind, Listing<Line>>;
-  unsearched: Unsearched;
-  complete: boolean;
-}
+export const elsewhereShape = component("Elsewhere", () =>
+  z.object({
+    occurrences: z.record(z.enum(OCCURRENCE_KINDS), listingShape(lineShape())).describe(
+      "Each line with the name that is not listed otherwise, by what it is",
+    ),
+    unsearched: listingShape(fileProblemShape()).describe("Skipped files that may hold the name"),
+    complete: z.boolean().describe("Whether every occurrence of the name is counted"),
+  }));
+export type Elsewhere = Shaped<typeof elsewhereShape>;
 
 export async function elsewhere(
   view: View,
