@@ -1,6 +1,8 @@
 /** The command line and the HTTP server. `deno task repograph` starts this in the sandbox. */
 import { runCommandLine } from "./src/cli/program.ts";
 import { exitWithLauncher } from "./src/sandbox/orphans.ts";
+import { recoverUnlaunched } from "./src/sandbox/recovery.ts";
 
 exitWithLauncher();
+await recoverUnlaunched(Deno.args);
 Deno.exitCode = await runCommandLine(Deno.args);

@@ -3,22 +3,38 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { CHECKOUT, command, environment, folder, LAUNCHER, server } from "./support/project.ts";
 
-Deno.test("the running server cannot write outside its store, or start a program but git", async () => {
-  using project = folder({ "a.py": "def f(): pass\n" });
+/** What the probe was able to do from inside a server. */
+async function allowedWith(env) {
+  using project = folder({ "a.py": "def f(): pass\n", "spare.bin": "\0" });
   const store = project.beside("store");
   Deno.writeTextFileSync(project.beside("private"), "");
   await using api = await server({
     cwd: project.root,
     args: [...LAUNCHER.slice(0, -1), join(import.meta.dirname, "support/probe.ts")],
-    env: { REPOGRAPH_DB_PATH: store, REPOGRAPH_ALLOWED_ROOTS: project.root, PROBE_SECRET: "x" },
+    env: {
+      REPOGRAPH_DB_PATH: store,
+      REPOGRAPH_ALLOWED_ROOTS: project.root,
+      PROBE_SECRET: "x",
+      ...env,
+    },
   });
-  assert.equal((await api.post("/index", { repo_path: project.root })).body.files_indexed, 1);
+  assert.ok((await api.post("/index", { repo_path: project.root })).body.files_indexed > 0);
   const outcomes = Object.entries(JSON.parse(Deno.readTextFileSync(join(store, "outcomes.json"))));
-  assert.deepEqual(outcomes.filter(([, outcome]) => outcome !== "NotCapable"), [
-    ["write in the store", "allowed"],
-    ["run git", "allowed"],
+  assert.equal(outcomes.length, 12);
+  return outcomes.filter(([, outcome]) => outcome !== "NotCapable").map((one) => one.join(": "));
+}
+
+Deno.test("the running server cannot write outside its store, or start a program but git", async () => {
+  assert.deepEqual(await allowedWith({}), ["write in the store: allowed", "run git: allowed"]);
+});
+
+Deno.test("with writing on it can also write in the repository, but not in git's folder", async () => {
+  assert.deepEqual(await allowedWith({ REPOGRAPH_ENABLE_WRITE_TOOLS: "1" }), [
+    "write in the store: allowed",
+    "write in the repository: allowed",
+    "delete in the repository: allowed",
+    "run git: allowed",
   ]);
-  assert.equal(outcomes.length, 11);
 });
 
 Deno.test("a repository's git configuration cannot make indexing run a program", async () => {

@@ -1,17 +1,21 @@
 /**
- * Starts RepoGraph in Deno's sandbox. This is the only code that runs outside it, and of a
- * repository it reads only where git keeps its work trees.
+ * Starts RepoGraph in Deno's sandbox. Only this and the supervisor of checks run outside it. Of a
+ * repository, it reads only where git keeps its work trees.
  */
 import { dirname } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { asServiceError } from "../errors.ts";
 import { apiUrl, lstat, readSettings, readStartSettings } from "../settings.ts";
+import { attend, MAILBOX, newMailbox } from "./mailbox.ts";
 import { exitWithParent, LAUNCHER_PID } from "./orphans.ts";
-import { permissionFlags } from "./permissions.ts";
+import { permissionFlags, servesHttp } from "./permissions.ts";
+import { recoverInSandbox } from "./recovery.ts";
 
 const CONFIG = fileURLToPath(new URL("../../deno.json", import.meta.url));
 const TEXT = { type: "string" } as const;
+/** The commands that can ask for a repository's own tools to be run. */
+const VERIFYING = ["serve", "start", "mcp", "verify", "patch"];
 
 /**
  * V8's top compiler takes more CPU during an index than its code gives back, and every thread
@@ -47,6 +51,8 @@ export async function launch(entry: URL, args: string[]): Promise<never> {
   const cwd = lstat(settings.workspace)?.isDirectory ? settings.workspace : caller;
   // Deno refuses to start a listed program while the dynamic linker can be redirected.
   const env = Object.entries(Deno.env.toObject()).filter(([name]) => !/^(DY)?LD_/.test(name));
+  await recoverInSandbox(settings.storeDirectory);
+  const mailbox = VERIFYING.includes(command) ? newMailbox(settings.storeDirectory) : "";
   const child = new Deno.Command(Deno.execPath(), {
     args: [
       "run",
@@ -54,7 +60,7 @@ export async function launch(entry: URL, args: string[]): Promise<never> {
       `--config=${CONFIG}`,
       `--v8-flags=${V8_FLAGS}`,
       ...command === "start" && readStartSettings().reloads ? ["--watch", "--no-clear-screen"] : [],
-      ...permissionFlags(settings, command === "serve" || command === "start", cwd, api),
+      ...permissionFlags(settings, command, cwd, api),
       fileURLToPath(entry),
       // The sandbox hides the folders above the workspace, so it cannot be found again inside.
       `--repo=${settings.workspace}`,
@@ -66,6 +72,7 @@ export async function launch(entry: URL, args: string[]): Promise<never> {
       ...Object.fromEntries(env),
       REPOGRAPH_CALLER_DIRECTORY: caller,
       [LAUNCHER_PID]: String(Deno.pid),
+      [MAILBOX]: mailbox,
     },
   }).spawn();
   if (isTask && Deno.env.has("INIT_CWD")) exitWithParent(parent);
@@ -74,9 +81,20 @@ export async function launch(entry: URL, args: string[]): Promise<never> {
       ? ["SIGINT"] as const
       : ["SIGINT", "SIGTERM", "SIGHUP"] as const
   ) {
-    Deno.addSignalListener(signal, () => child.kill(signal));
+    Deno.addSignalListener(signal, () => {
+      try {
+        child.kill(signal);
+      } catch { /* It has ended, and what it left is being put right. */ }
+    });
   }
-  Deno.exit((await child.status).code);
+  const role = servesHttp(command) ? "http" : command === "mcp" ? "mcp" : "command";
+  const stopChecks = mailbox && attend(mailbox, { role, settings });
+  const { code } = await child.status;
+  if (stopChecks) {
+    await stopChecks();
+    await recoverInSandbox(settings.storeDirectory);
+  }
+  Deno.exit(code);
 }
 
 if (import.meta.main) {

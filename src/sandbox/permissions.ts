@@ -1,9 +1,10 @@
 /** The permissions that RepoGraph runs with, worked out from its settings. */
-import { dirname, relative } from "node:path";
+import { dirname, join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import { grammarUrl, runtimeUrl } from "../../grammars/mod.ts";
 import { ServiceError } from "../errors.ts";
 import { GIT_VARIABLES } from "../indexing/git.ts";
+import { isInside } from "../operations/access.ts";
 import {
   addressOf,
   listenAddress,
@@ -14,16 +15,20 @@ import {
 } from "../settings.ts";
 import { gitFoldersOf, siblingStores } from "../worktrees.ts";
 
-/** The flags for a process that starts in `cwd`. */
+export function servesHttp(command: string): boolean {
+  return command === "serve" || command === "start";
+}
+
+/** The flags for a command that starts in `cwd`. */
 export function permissionFlags(
   settings: Settings,
-  servesHttp: boolean,
+  command: string,
   cwd: string,
   api?: URL,
 ): string[] {
   const { allowedRoots, workspace, storeDirectory, redis, postgres, obsidian } = settings;
   const addresses = [
-    ...servesHttp ? [ownAddress()] : [],
+    ...servesHttp(command) ? [ownAddress()] : [],
     ...[api, redis, postgres, obsidian?.url].flatMap((url) => url ? addressOf(url) : []),
   ];
   const certificates = obsidian?.certificate ? [obsidian.certificate] : [];
@@ -39,17 +44,21 @@ export function permissionFlags(
   const gitFolders = Object.values(gitFoldersOf(workspace) ?? {}).filter((path) =>
     !path.includes(",")
   );
-  const list = (paths: string[]) =>
-    withTargets(paths).map((path) => withoutComma(path, cwd)).join(",");
+  const list = (paths: string[]) => pathList(paths, cwd);
+  const writable = writableRoots(settings, command);
+  const guarded = writable.map((root) => join(root, ".git")).filter((folder) =>
+    !stores.some((store) => isInside(store, folder))
+  );
   return [
     "--no-prompt",
     // With no roots set, the HTTP server takes any git work tree, wherever it is.
-    servesHttp && !allowedRoots
+    servesHttp(command) && !allowedRoots
       ? "--allow-read"
       : `--allow-read=${
         list([...code, workspace, ...gitFolders, ...stores, ...certificates, ...allowedRoots ?? []])
       }`,
-    `--allow-write=${list(stores)}`,
+    `--allow-write=${list([...stores, ...writable])}`,
+    ...guarded.length ? [`--deny-write=${list(guarded)}`] : [],
     "--allow-run=git",
     // Only a local file system is watched.
     "--allow-sys=statfs",
@@ -60,13 +69,27 @@ export function permissionFlags(
   ];
 }
 
+/** A server that may read any work tree may still write only where it was started. */
+function writableRoots(settings: Settings, command: string): string[] {
+  const { allowedRoots, workspace, directory, mayWrite } = settings;
+  if (command === "patch") return [workspace];
+  if (!mayWrite) return [];
+  if (command === "mcp") return [workspace, ...allowedRoots ?? []];
+  return servesHttp(command) ? allowedRoots ?? [workspace, directory] : [];
+}
+
+/** The value of a flag that takes paths. */
+export function pathList(paths: string[], cwd: string): string {
+  return withTargets(paths).map((path) => withoutComma(path, cwd)).join(",");
+}
+
 function ownAddress(): string {
   const { host, port } = listenAddress();
   return `${urlHost(host)}${port ? `:${port}` : ""}`;
 }
 
 /** Deno's flags have no way to spell a comma, but a relative path may get around it. */
-function withoutComma(path: string, cwd: string): string {
+export function withoutComma(path: string, cwd: string): string {
   const spelling = [path, relative(resolveLinks(cwd), resolveLinks(path)) || "."].find((one) =>
     !one.includes(",")
   );

@@ -1,0 +1,368 @@
+import assert from "node:assert/strict";
+import { createHash } from "node:crypto";
+import { cpSync, existsSync } from "node:fs";
+import { join } from "node:path";
+import { planPatch } from "../src/patches/plan.ts";
+import { writeFiles } from "../src/patches/transaction.ts";
+import { journalsIn } from "../src/sandbox/recovery.ts";
+import { assertOutput } from "./support/outputs.ts";
+import {
+  CHECKOUT,
+  command,
+  environment,
+  folder,
+  inProcess,
+  LAUNCHER,
+  run,
+  server,
+} from "./support/project.ts";
+import { isRunning, testWith, treeOf, until, WAITING, waitingPids } from "./support/tools.ts";
+
+const SHOP = {
+  "cart.py": "def total(items):\r\n    return sum(items)\r\n",
+  "pay.py": "from cart import total\n\ndef pay():\n    return total([1])\n",
+  "old.txt": "old\n",
+  "gone.txt": "gone\n",
+};
+const DIFF = "--- a/cart.py\n+++ b/cart.py\n@@\n-def total(items):\n+def total(items, tax):\n";
+const MOVES = [
+  { path: "new/deep/made.txt", content: "made\n" },
+  { path: "moved/new.txt", rename_from: "old.txt" },
+  { path: "gone.txt", delete: true },
+];
+const WRITING = { REPOGRAPH_ENABLE_WRITE_TOOLS: "yes" };
+const read = (project, path) => Deno.readTextFileSync(join(project.root, path));
+const journals = (project) => journalsIn(join(project.root, ".repograph"));
+
+Deno.test("a draft shows its diff and impact, and only its tenant can apply it, where writing is on", async () => {
+  using project = folder(SHOP);
+  using outside = folder(SHOP);
+  Deno.chmodSync(join(project.root, "cart.py"), 0o750);
+  const before = treeOf(project.root);
+  const repo_path = project.root;
+  await using reader = await server({ cwd: repo_path });
+  await using api = await server({ cwd: repo_path, env: WRITING });
+
+  const draft = assertOutput(
+    "POST /patches",
+    (await reader.post("/patches", { repo_path, diff: DIFF, files: MOVES })).body,
+  );
+  const path = `/patches/${draft.patch_id}`;
+  assert.deepEqual(draft.files.map(({ action }) => action), [
+    "modify",
+    "create",
+    "rename",
+    "delete",
+  ]);
+  assert.equal(
+    draft.files[0].base_hash,
+    createHash("sha256").update(SHOP["cart.py"]).digest("hex"),
+  );
+  assert.match(draft.diff, /\n\+def total\(items, tax\):\r\n/);
+  assert.deepEqual(
+    draft.impact.signatures.items[0].callers_not_updated.items.map((
+      { file, line },
+    ) => [file, line]),
+    [["pay.py", 4]],
+  );
+  const refused = await reader.post(`${path}/apply`, {});
+  assert.deepEqual([refused.status, /REPOGRAPH_ENABLE_WRITE_TOOLS/.test(refused.body.detail)], [
+    403,
+    true,
+  ]);
+
+  const other = { "X-Tenant-ID": "other" };
+  assert.equal((await api.get(path, other)).status, 404);
+  assert.equal((await api.post(`${path}/apply`, {}, other)).status, 404);
+  assert.deepEqual((await api.post("/patch", { action: "list", repo_path }, other)).body, {
+    patches: [],
+  });
+  assert.equal((await api.post(`${path}/apply`, { repo_path: outside.root })).status, 404);
+  const far = await api.post("/patch", { action: "apply", repo_path: outside.root, diff: DIFF });
+  assert.deepEqual([far.status, /REPOGRAPH_ALLOWED_ROOTS/.test(far.body.detail)], [403, true]);
+  assert.deepEqual(treeOf(repo_path), before);
+
+  const applied = assertOutput(
+    "POST /patch",
+    (await api.post("/patch", { action: "apply", patch_id: draft.patch_id })).body,
+  );
+  assert.equal(applied.status, "applied");
+  const { "old.txt": moved, "gone.txt": _, ...rest } = before;
+  assert.deepEqual(treeOf(repo_path), {
+    ...rest,
+    "cart.py": "750 def total(items, tax):\r\n    return sum(items)\r\n",
+    "moved": "folder",
+    "moved/new.txt": moved,
+    "new": "folder",
+    "new/deep": "folder",
+    "new/deep/made.txt": moved.replace("old", "made"),
+  });
+  assert.equal((await api.post(`${path}/apply`, {})).status, 409);
+  assert.deepEqual(
+    assertOutput("GET /patches", (await api.get("/patches")).body).patches.map(({ status }) =>
+      status
+    ),
+    ["applied"],
+  );
+  assert.equal((await api.post(`${path}/discard`, {})).body.status, "discarded");
+  assert.equal((await api.get(path)).status, 404);
+  assert.equal((await api.post("/patch", { action: "show" })).status, 422);
+});
+
+Deno.test("a stale base is a conflict, and nothing is written", async () => {
+  using project = folder(SHOP);
+  await using api = inProcess(project.root);
+  const { patch_id } = await api.ask("patch", { diff: DIFF, files: MOVES });
+  project.write({ "gone.txt": "still needed\n", "moved/new.txt": "taken\n" });
+  const before = treeOf(project.root);
+  await assert.rejects(api.ask("patch", { action: "apply", patch_id }), {
+    status: 409,
+    message: /gone\.txt, moved\/new\.txt changed/,
+  });
+  assert.deepEqual((await api.ask("patch", { action: "show", patch_id })).stale_files, [
+    "gone.txt",
+    "moved/new.txt",
+  ]);
+  const files = [{ path: "cart.py", base_hash: "0".repeat(64) }];
+  await assert.rejects(api.ask("patch", { action: "apply", diff: DIFF, files }), {
+    status: 409,
+    message: /base_hash/,
+  });
+  assert.deepEqual(treeOf(project.root), before);
+});
+
+Deno.test("no path leads out of the repository, into git's files or into the store", async () => {
+  using project = folder({ ...SHOP, "sub/a.txt": "a\n" });
+  using outside = folder({ "a.txt": "a\n" });
+  const link = (target, name) => Deno.symlinkSync(target, join(project.root, name));
+  link(outside.root, "out");
+  link(join(outside.root, "a.txt"), "out.txt");
+  link(join(outside.root, "none.txt"), "dangling");
+  link(".git", "hidden");
+  link("sub/a.txt", "alias.txt");
+  project.git("init", "-q", "--bare", "bare");
+  Deno.linkSync(join(outside.root, "a.txt"), join(project.root, "hard.txt"));
+  await using api = inProcess(project.root, { storeDirectory: join(project.root, "sub/store") });
+  const apply = (...files) => api.ask("patch", { action: "apply", files });
+  const { patch_id } = await api.ask("patch", { files: [{ path: "later/x", content: "" }] });
+  link("sub", "later");
+  const seen = () =>
+    [outside.root, project.root].map((root) =>
+      Object.entries(treeOf(root)).filter(([path]) => !path.includes("store"))
+    );
+  const before = seen();
+
+  const paths =
+    "../x sub/../../x ..\\x out/x out.txt dangling .git/config .GIT/config sub/.git./x GIT~1/x .g\u200cit/x hidden/config bare/hooks/x .repograph/x sub/Store/x";
+  for (const path of [...paths.split(" "), join(outside.root, "x")]) {
+    await assert.rejects(apply(MOVES[0], { path, content: "x" }), { status: 403 }, path);
+    await assert.rejects(
+      apply({ path: "x", rename_from: path }),
+      ({ status }) => status === 403 || status === 400,
+      path,
+    );
+  }
+  await assert.rejects(apply({ path: "alias.txt", delete: true }), {
+    status: 400,
+    message: /is a link/,
+  });
+  await assert.rejects(
+    apply({ path: "alias.txt", content: "1" }, { path: "sub/a.txt", content: "2" }),
+    { message: /twice/ },
+  );
+  await assert.rejects(api.ask("patch", { action: "apply", patch_id }), {
+    status: 409,
+    message: /later\/x changed/,
+  });
+  assert.deepEqual(seen(), before);
+
+  await apply({ path: "hard.txt", content: "b\n" }, { path: "alias.txt", content: "c\n" });
+  assert.deepEqual(
+    [read(outside, "a.txt"), read(project, "hard.txt"), read(project, "sub/a.txt")],
+    ["a\n", "b\n", "c\n"],
+  );
+});
+
+Deno.test("a preview shows no secret", async () => {
+  using project = folder({ ".env": "KEY=hunter2\nA=1\n" });
+  await using api = inProcess(project.root);
+  const draft = await api.ask("patch", { diff: "--- a/.env\n+++ b/.env\n@@\n-A=1\n+A=2\n" });
+  assert.doesNotMatch(JSON.stringify(draft), /hunter2/);
+  await api.ask("patch", { action: "apply", patch_id: draft.patch_id });
+  assert.equal(read(project, ".env"), "KEY=hunter2\nA=2\n");
+});
+
+Deno.test("a failure at any write leaves the tree as it was", async () => {
+  using project = folder(SHOP);
+  await using api = inProcess(project.root);
+  const before = treeOf(project.root);
+  for (const [name, calls] of [["renameSync", 3], ["chmodSync", 2], ["removeSync", 2]]) {
+    for (let failing = 1; failing <= calls; failing++) {
+      const real = Deno[name];
+      let count = 0;
+      Deno[name] = (...args) => {
+        if (++count === failing) throw new Error("No space left on device");
+        return real(...args);
+      };
+      await assert.rejects(
+        api.ask("patch", { action: "apply", diff: DIFF, files: MOVES }).finally(() =>
+          Deno[name] = real
+        ),
+        /Cannot write .*No space left on device. The patch's files are as they were/,
+      );
+      assert.deepEqual(treeOf(project.root), before);
+      assert.equal(existsSync(journals(project)), false);
+    }
+  }
+});
+
+/** Leaves the files and the journal as a process does that dies before its checks have ended. */
+function abandon(project) {
+  const store = join(project.root, ".repograph");
+  const edits = [{ path: "cart.py", content: "broken(\n" }, { path: "new/a.txt", content: "" }, {
+    path: "gone.txt",
+    action: "delete",
+  }];
+  writeFiles(store, project.root, planPatch(project.root, store, edits).writes);
+}
+
+Deno.test("any next start finishes a restore, but not from a journal that came with the repository", async () => {
+  using project = folder(SHOP);
+  const before = treeOf(project.root);
+  const bare = ["run", "-qA", `--config=${join(CHECKOUT, "deno.json")}`, join(CHECKOUT, "mcp.ts")];
+  for (const args of [[...LAUNCHER, "--version"], bare]) {
+    abandon(project);
+    assert.match((await run(args, { cwd: project.root })).stderr, /undid a patch/);
+    assert.deepEqual(treeOf(project.root), before);
+    assert.equal(existsSync(journals(project)), false);
+  }
+
+  // The same bytes at the same path, as a clone would have them.
+  abandon(project);
+  cpSync(journals(project), project.beside("copy"), { recursive: true });
+  Deno.removeSync(journals(project), { recursive: true });
+  cpSync(project.beside("copy"), journals(project), { recursive: true });
+  const shipped = treeOf(project.root);
+  const { code } = await command(["patch", "apply", "--file", '{"path":"b.txt","content":""}'], {
+    cwd: project.root,
+  });
+  const { "b.txt": made, ...rest } = treeOf(project.root);
+  assert.deepEqual([code, Boolean(made), rest], [0, true, shipped]);
+});
+
+const CHECKED =
+  "--- a/a.js\n+++ b/a.js\n@@\n-export const a = 1;\n+export const a = 2;\n--- /dev/null\n+++ b/new/b.js\n@@\n+b;\n";
+
+testWith(
+  ["npm", "node", "ps"],
+  "a test that never ends is stopped with all that it started, and the patch undone",
+  async () => {
+    using project = folder(WAITING);
+    const before = treeOf(project.root);
+    const { code, stdout } = await command(["patch", "apply", "--check"], {
+      cwd: project.root,
+      input: CHECKED,
+      env: { REPOGRAPH_VERIFY_TIMEOUT: "3" },
+    });
+    assert.equal(code, 1);
+    assert.match(
+      stdout,
+      /restored.*\n.*undone.\nfail.*\ntest: error.*\n {2}npm run test was stopped after 3 s.*\n {2}started/,
+    );
+    const pids = await waitingPids(project);
+    await until(() => !pids.some(isRunning), "the tools have ended");
+    assert.deepEqual(treeOf(project.root), before);
+  },
+);
+
+const KILLS = {
+  "the launcher": (pid) => Deno.kill(pid, "SIGKILL"),
+  "the launcher, politely": (pid) => Deno.kill(pid, "SIGTERM"),
+  "the whole process group": (pid) => Deno.kill(-pid, "SIGKILL"),
+};
+for (const [victim, kill] of Object.entries(KILLS)) {
+  testWith(
+    ["npm", "node", "ps"],
+    `a kill of ${victim} during the checks leaves no process, and no patch`,
+    async () => {
+      using project = folder(WAITING);
+      const before = treeOf(project.root);
+      const child = new Deno.Command(Deno.execPath(), {
+        args: [...LAUNCHER, "patch", "apply", "--check", "--diff", CHECKED],
+        cwd: project.root,
+        clearEnv: true,
+        env: environment(),
+        detached: true,
+        stdin: "null",
+        stderr: "piped",
+      }).spawn();
+      const pids = await waitingPids(project);
+      await command(["--version"], { cwd: project.root });
+      assert.match(read(project, "a.js"), /a = 2/, "a start leaves a living owner's patch alone");
+      kill(child.pid);
+      // The pipe ends only when every process of RepoGraph has.
+      const [said] = await Promise.all([new Response(child.stderr).text(), child.status]);
+      await until(() => !pids.some(isRunning), "the tools have ended");
+      const { stderr } = await command(["status"], { cwd: project.root });
+      assert.match(said + stderr, /undid a patch|interrupted. The patch was undone/);
+      assert.deepEqual(treeOf(project.root), before);
+    },
+  );
+}
+
+testWith(
+  ["npm", "node"],
+  "a restore leaves someone else's edit, and a second apply waits its turn",
+  async () => {
+    using project = folder({ ...WAITING, "c.js": "1;\n" });
+    await using api = inProcess(project.root);
+    const first = api.ask("patch", {
+      action: "apply",
+      check: true,
+      diff: CHECKED,
+      files: [{ path: "c.js", content: "2;\n" }],
+    });
+    await waitingPids(project);
+    const options = {
+      cwd: project.root,
+      env: { REPOGRAPH_DB_PATH: project.beside("other store") },
+    };
+    const second = command(["patch", "apply", "--file", '{"path":"d.js","content":""}'], options);
+    await until(
+      () => existsSync(project.beside("other store")),
+      "the second process wants to write",
+    );
+    await new Promise((resolve) => setTimeout(resolve, 300));
+    assert.equal(existsSync(join(project.root, "d.js")), false);
+    project.write({ "c.js": "mine;\n" });
+    Deno.writeTextFileSync(project.beside("go"), "1");
+
+    const { status, kept_files: [kept, ...more] } = assertOutput("patch", await first);
+    assert.deepEqual([status, kept.path, Deno.readTextFileSync(kept.original), more], [
+      "restored",
+      "c.js",
+      "1;\n",
+      [],
+    ]);
+    assert.equal((await second).code, 0);
+    assert.deepEqual([read(project, "a.js"), read(project, "c.js"), read(project, "d.js")], [
+      WAITING["a.js"],
+      "mine;\n",
+      "",
+    ]);
+    assert.equal(existsSync(join(project.root, "new")), false);
+  },
+);
+
+Deno.test("the command drafts from stdin, and applies by id", async () => {
+  using project = folder(SHOP);
+  const options = { cwd: project.root };
+  const { stdout } = await command(["patch"], { ...options, input: DIFF });
+  assert.match(
+    stdout,
+    /^patch:\S+ {2}draft {2}1 file \+1 -1\n[^]*callers not updated[^]*Nothing is written/,
+  );
+  assert.equal(read(project, "cart.py"), SHOP["cart.py"]);
+  assert.equal((await command(["patch", "apply", "--id", stdout.split(" ")[0]], options)).code, 0);
+  assert.match(read(project, "cart.py"), /tax/);
+});
