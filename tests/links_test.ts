@@ -55,6 +55,7 @@ Deno.test("names in documents lead to their symbols", () =>
     ["``Cart.total(x, y)``, twice: `Cart.total`", TOTAL],
     ["`shop.Cart.total`", TOTAL],
     ["`Cart#total`", TOTAL],
+    ["Call Cart.total() first", TOTAL],
     ["`cart.total()`", TOTAL],
     ["`Cart.save`", "src.shop.base.Base.save"],
     ["`shop.pay`", "src.shop.cart.pay"],
@@ -135,6 +136,25 @@ Deno.test("Rust, Go, Ruby and Java names are read as those languages write them"
       "src.main.java.com.acme.Box.Box.put",
       "src.main.java.com.acme.Box.Box.put~2",
     ],
+  ]));
+
+Deno.test("a package goes by its manifest's name, and a reopened class is one", () =>
+  check({
+    "go.mod": "module example.com/acme/snake/v2\n",
+    "command.go": "package snake\ntype Command struct{}\nfunc (c *Command) Run() {}\n",
+    "inner/command.go": "package inner\ntype Command struct{}\n",
+    "crates/a/Cargo.toml": '[package]\nname = "db-pool"\n',
+    "crates/a/src/lib.rs": "pub struct Pool;\nimpl Pool { pub fn get(&self) {} }\n",
+    "a.ts": "export interface RunOptions {}",
+    "b.ts": "export interface RunOptions {}",
+    "lib/a.rb": "module Jobs\n  class Web; end\nend\n",
+    "lib/b.rb": "module Jobs\n  class Web; end\nend\n",
+  }, [
+    ["`snake.Command`", "command.Command"],
+    ["`snake.Command.Run`", "command.Command.Run"],
+    ["`db_pool::Pool::get`", "crates.a.src.lib.Pool.get"],
+    ["`RunOptions`, `snake.Pool` and `acme.Command`"],
+    ["`Jobs::Web`", "lib.a.Jobs.Web", "lib.b.Jobs.Web"],
   ]));
 
 Deno.test("any text gives mentions that stand on their lines", () => {

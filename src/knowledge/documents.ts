@@ -7,7 +7,7 @@ import type { Document } from "./shapes.ts";
 const MAX_TITLE_CHARS = 120;
 /** A title and a status stand within this many characters of the start. */
 const HEAD_CHARS = 4000;
-const DOCUMENT = /\.(md|mdx|markdown|rst|txt|adoc)$/i;
+const DOCUMENT = /\.(md|mdx|markdown|rst|txt|adoc|asciidoc)$/i;
 /** Text files that a build reads. */
 export const BUILD_TEXT = /(^|\/)(CMakeLists|(requirements|constraints)([-_./][^/]*)?)\.txt$/;
 const ADR = /(^|\/)(adrs?|decisions)\/|(^|[^a-z])adr[-_ ]?\d|architecture[-_ ]decision/i;

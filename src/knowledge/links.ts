@@ -13,7 +13,7 @@ import { areOne, pathOf, writtenName } from "./standing.ts";
 
 /** Without a folder, these name a file of the reader's own project as often as one of this. */
 const COMMON_FILE =
-  /^(__\w+__|app|application|build|cli|client|conf|config|example|index|lib|main|mod|models?|plugin|routes?|run|server|settings|setup|tests?|types|utils?|views?)\./;
+  /^(__\w+__|app|application|build|cli|client|conf|config|example|index|lib|main|mod|models?|plugin|routes?|run|server|settings|setup|tests?|types|utils?|views?)\.(?![ch]$)/;
 
 export interface Link {
   /** The document. */
@@ -87,7 +87,7 @@ const knownNames = perGraph(() => new Map<string, number[]>());
 function remembered(view: View, mention: NameMention): number[] {
   const known = knownNames(view);
   const key = `${mention.scope} ${mention.kind} ${mention.written}`;
-  if (!known.has(key)) known.set(key, candidatesFor(view.graph, mention));
+  if (!known.has(key)) known.set(key, candidatesFor(view, mention));
   return known.get(key)!;
 }
 

@@ -78,14 +78,16 @@ function* inLine(text: string, line: number, scope: string | undefined): Generat
     const target = (role ?? mystRole) && /<([^<>]+)>$/.exec(code)?.[1];
     yield* marked(target || code.trim(), role ?? mystRole);
   }
-  for (const [run] of text.matchAll(RUN)) {
+  for (const { 0: run, index } of text.matchAll(RUN)) {
     if (run.length > MAX_CHARS) continue;
     const written = run.replace(/[.:]+$/, "");
     const path = written.includes("/") && FILE.exec(written)?.[1];
     const parts = NAME.test(written) ? written.split(SEPARATOR) : [];
+    const isCode = written.includes("::") ||
+      /^\p{Lu}/u.test(run) && text[index + run.length] === "(";
     if (path) yield { line, written, path: path.replaceAll("%20", " ") };
     // Two words with a dot between them may be a sentence without its space, or a host.
-    else if (parts.length > (written.includes("::") ? 1 : 2)) yield { line, written, parts };
+    else if (parts.length > (isCode ? 1 : 2)) yield { line, written, parts };
   }
 }
 

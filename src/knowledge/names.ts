@@ -1,13 +1,15 @@
 /** What a name in a document stands for. A wrong link misleads, so a name in doubt gets none. */
-import { isSubsequence, partsOf, withBases } from "../explore/names.ts";
+import { isSubsequence, withBases } from "../explore/names.ts";
 import { categoryOf, Flag } from "../extraction/facts.ts";
-import { isSure } from "../graph/edges.ts";
 import { withoutSuffix } from "../graph/ids.ts";
 import { preferring, principalsOf } from "../graph/lookup.ts";
 import type { Snapshot } from "../graph/snapshot.ts";
-import { isWithin } from "../paths.ts";
+import type { View } from "../operations/service.ts";
+import { directoryOf, isWithin } from "../paths.ts";
 import { isAside } from "../retrieval/symbols.ts";
+import { isForeign } from "./foreign.ts";
 import type { NameMention } from "./mentions.ts";
+import { packagesNamed } from "./packages.ts";
 import {
   areOne,
   definitionsNamed,
@@ -28,7 +30,8 @@ const ENDING =
   /^(py|[cm]?[jt]sx?|go|rs|java|c|h|cpp|cs|rb|md|rst|txt|json|ya?ml|toml|xml|html|css|cfg|conf|ini|lock|log|sh|com|org|net|io|dev)$/;
 
 /** The symbols that it may mean. Several that `areOne` does not accept make it ambiguous. */
-export function candidatesFor(graph: Snapshot, mention: NameMention): number[] {
+export function candidatesFor(view: View, mention: NameMention): number[] {
+  const { graph } = view;
   const { parts, kind, scope } = mention;
   const all = definitionsNamed(graph, parts.at(-1)!).filter((one) => isOfKind(graph, one, mention));
   if (all.length === 0) return [];
@@ -39,14 +42,21 @@ export function candidatesFor(graph: Snapshot, mention: NameMention): number[] {
     return own === id || own === `${id}.${parts.at(-1)}` && isType(graph, one);
   });
   if (exact.length && parts.length > 1) return principalsOf(graph, exact);
-  const scoped = scope ? qualified(graph, all, [...scope.split("."), ...parts]) : [];
+  const scoped = scope ? qualified(view, all, [...scope.split("."), ...parts]) : [];
   if (scoped.length) return scoped;
-  if (parts.length === 1) return unqualified(graph, all, mention);
+  if (parts.length === 1) return unqualified(view, all, mention);
   const isFileOrHost = !kind && ENDING.test(parts.at(-1)!) && !/\p{Lu}/u.test(parts.at(-2)!) &&
     !mention.written.includes("::");
-  if (isFileOrHost || isForeign(graph, parts)) return [];
-  const found = qualified(graph, all, parts);
-  return found.length ? found : throughVariable(graph, all, mention);
+  if (isFileOrHost || isForeign(view, parts)) return [];
+  return firstOf(
+    () => qualified(view, all, parts),
+    () => inNamedPackage(view, all, parts),
+    () => throughVariable(view, all, mention),
+  );
+}
+
+function firstOf(...readings: (() => number[])[]): number[] {
+  return readings.values().map((read) => read()).find(({ length }) => length) ?? [];
 }
 
 function isType(graph: Snapshot, symbol: number): boolean {
@@ -64,7 +74,8 @@ function isOfKind(graph: Snapshot, symbol: number, { kind: wanted, parts }: Name
 }
 
 /** A word alone. The more it is like an ordinary one, the more must speak for the link. */
-function unqualified(graph: Snapshot, all: number[], mention: NameMention): number[] {
+function unqualified(view: View, all: number[], mention: NameMention): number[] {
+  const { graph } = view;
   const { parts: [name], kind, scope } = mention;
   const isDistinct = COMPOUND.test(name);
   if (!isDistinct && !kind && !CAPITALISED.test(name)) return [];
@@ -73,7 +84,7 @@ function unqualified(graph: Snapshot, all: number[], mention: NameMention): numb
     !isAside(graph, symbol) && (kind === "module" || graph.kindOf(symbol) !== "module") &&
     (kind !== "global" || !isMember(graph, symbol))
   );
-  if (own.length === 0 || isForeign(graph, [name])) return [];
+  if (own.length === 0 || isForeign(view, [name])) return [];
   const principals = principalsOf(graph, own);
   // Which of two functions or methods is meant does not follow from which is exported.
   const left = kind === "global" || principals.every((one) => isType(graph, one))
@@ -92,7 +103,8 @@ function unqualified(graph: Snapshot, all: number[], mention: NameMention): numb
 }
 
 /** Of `all`, which have the last part as their name: what the strictest reading finds. */
-function qualified(graph: Snapshot, all: number[], parts: readonly string[]): number[] {
+function qualified(view: View, all: number[], parts: readonly string[]): number[] {
+  const { graph } = view;
   const qualifiers = parts.slice(0, -1).filter((part, i) => i > 0 || part !== "crate");
   if (qualifiers.length === 0) return [];
   const above = (symbol: number) => writtenPath(graph, symbol).slice(0, -1);
@@ -106,18 +118,17 @@ function qualified(graph: Snapshot, all: number[], parts: readonly string[]): nu
       ? above(symbol).at(-1) === qualifiers.at(-1) && holds(qualifiers.slice(0, -1), above(symbol))
       : graph.kindOf(symbol) !== "module" && holds(qualifiers, above(symbol));
   const own = all.filter((symbol) => !isAside(graph, symbol));
-  const readings = [
+  const found = firstOf(
     () =>
       own.filter((symbol) =>
         endsSo(symbol) ||
         inPackage((wanted, path) => written(path).includes(dotted(wanted)))(symbol)
       ),
     () => own.filter(inPackage(isSubsequence)),
-    () => inherited(graph, own, qualifiers),
+    () => inherited(view, own, qualifiers),
     // Tests and examples define what documents make up, such as `User.name`.
     () => parts.length > 2 ? all.filter(endsSo) : [],
-  ];
-  const found = readings.values().map((read) => read()).find(({ length }) => length) ?? [];
+  );
   // `time::timeout` is the function that `time` offers, rather than the module that holds it.
   const module = found.find((symbol) => graph.kindOf(symbol) === "module" && endsSo(symbol));
   const standsForModule = (symbol: number) =>
@@ -127,15 +138,30 @@ function qualified(graph: Snapshot, all: number[], parts: readonly string[]): nu
   return likeliest(graph, principalsOf(graph, meant), endsSo);
 }
 
+/** `cobra.Command` and `my_crate::Pool`, whose first part only a manifest holds. */
+function inNamedPackage(view: View, all: number[], [name, ...rest]: readonly string[]): number[] {
+  const { graph } = view;
+  const packages = packagesNamed(view, name);
+  const isInside = (path: string) =>
+    packages.some(({ folder, files }) => isWithin(path, folder) && files.test(path));
+  const own = all.filter((one) => !isAside(graph, one) && isInside(pathOf(graph, one)));
+  if (rest.length > 1) return qualified(view, own, rest);
+  const offered = own.filter((one) => !isMember(graph, one) && isPublic(graph, one));
+  const isAtTop = (symbol: number) =>
+    packages.some(({ folder }) => folder === directoryOf(pathOf(graph, symbol)));
+  return likeliest(graph, principalsOf(graph, offered), isAtTop);
+}
+
 /** The members of the nearest base of a type that has any. */
-function inherited(graph: Snapshot, members: number[], type: readonly string[]): number[] {
+function inherited(view: View, members: number[], type: readonly string[]): number[] {
+  const { graph } = view;
   if (!members.some((symbol) => isMember(graph, symbol))) return [];
-  const types = candidatesFor(graph, { parts: [...type], written: "", kind: "type" });
-  const nameOf = (symbol: number) => graph.nameOf(symbol);
+  const types = candidatesFor(view, { parts: [...type], written: "", kind: "type" });
+
   const of = (base: number) =>
     preferring(
       members.filter((one) =>
-        isMember(graph, one) && writtenPath(graph, one).at(-2) === nameOf(base)
+        isMember(graph, one) && writtenPath(graph, one).at(-2) === graph.nameOf(base)
       ),
       (one) => graph.tables.symbols.parent[one] === base,
     );
@@ -144,13 +170,14 @@ function inherited(graph: Snapshot, members: number[], type: readonly string[]):
 }
 
 /** `reply.send`, with a variable named after its type, and `app.from_file`, with a telling method. */
-function throughVariable(graph: Snapshot, all: number[], mention: NameMention): number[] {
+function throughVariable(view: View, all: number[], mention: NameMention): number[] {
+  const { graph } = view;
   const { parts, kind, written } = mention;
   const [variable, name] = parts.slice(-2);
   if (kind && kind !== "call" || written.includes("::") || !/^\p{Ll}/u.test(variable)) return [];
   // What follows a module's name and is not in it has been moved or deleted.
   const before = { parts: parts.slice(0, -1), written, kind: "module" } as const;
-  if (parts.length > 2 && candidatesFor(graph, before).length) return [];
+  if (parts.length > 2 && candidatesFor(view, before).length) return [];
   const own = principalsOf(graph, all.filter((symbol) => !isAside(graph, symbol)));
   const members = own.filter((symbol) =>
     isMember(graph, symbol) && !graph.has(symbol, Flag.Private)
@@ -161,7 +188,7 @@ function throughVariable(graph: Snapshot, all: number[], mention: NameMention): 
   if (ofType.length && (parts.length === 2 || isDistinct)) return ofType;
   const isMethod = (symbol: number) =>
     members.includes(symbol) && graph.kindOf(symbol) === "method";
-  return isDistinct && own.every(isMethod) && !isForeign(graph, [name]) ? own : [];
+  return isDistinct && own.every(isMethod) && !isForeign(view, [name]) ? own : [];
 }
 
 /** Documents are about what users of the code can reach. */
@@ -180,16 +207,4 @@ function likeliest(
   // A package speaks only for the namesakes that lie inside it.
   const holdsAll = (folder: string) => left.every((one) => isWithin(pathOf(graph, one), folder));
   return preferring(left, (symbol) => packagesOffering(graph, symbol).some(holdsAll));
-}
-
-/** Whether the code writes the name for something of a dependency or the standard library. */
-function isForeign(graph: Snapshot, parts: readonly string[]): boolean {
-  const uses = graph.edgesNamed(parts.at(-1)!);
-  if (parts.length > 1) {
-    return uses.some(({ outcome, label }) =>
-      outcome === "imported" && partsOf(label).join(".") === parts.join(".")
-    );
-  }
-  const foreign = uses.filter(({ outcome }) => /^(imported|outside|unbound)$/.test(outcome));
-  return foreign.length > uses.filter(isSure).length;
 }

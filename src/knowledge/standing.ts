@@ -42,9 +42,17 @@ function folderModules(graph: Snapshot): Map<string, number[]> {
   return knownFolders.get(graph)!;
 }
 
-/** Whether they are one definition, or its overloads. */
+/** Whether they are one definition: its overloads, its variants by platform, or a type's parts. */
 export function areOne(graph: Snapshot, symbols: readonly number[]): boolean {
-  return new Set(symbols.map((symbol) => withoutSuffix(graph.idOf(symbol)) || symbol)).size === 1;
+  const identityOf = (symbol: number) => {
+    // Interfaces of one name merge only within their module.
+    const isPart = graph.has(symbol, Flag.Partial) && graph.kindOf(symbol) !== "interface";
+    if (isPart) return withoutSuffix(graph.localName(symbol));
+    const usual = graph.edgesFrom(symbol).find(({ kind }) => kind === "VARIANT_OF")?.to ?? symbol;
+    return withoutSuffix(graph.idOf(usual)) || usual;
+  };
+  const first = symbols.length && identityOf(symbols[0]);
+  return symbols.length > 0 && symbols.every((symbol) => identityOf(symbol) === first);
 }
 
 export function pathOf(graph: Snapshot, symbol: number): string {
