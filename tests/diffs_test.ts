@@ -64,6 +64,9 @@ const CASES = {
   }],
   "no final newline, unmarked": [{ f: "a\r\nb" }, `${HEAD}@@\n b\n+c\n`, { f: "a\r\nb\r\nc" }],
   "old Mac line ends": [{ f: "a\rb\r" }, `${HEAD}@@\n a\n+x\n`, { f: "a\rx\rb\r" }],
+  "a BOM that it does not mention": [{ f: "\uFEFFa\n" }, `${HEAD}@@\n-a\n+A\n`, { f: "\uFEFFA\n" }],
+  "a BOM that it removes": [{ f: "\uFEFFa\n" }, `${HEAD}@@ -1 +1 @@\n-\uFEFFa\n+a\n`, { f: "a\n" }],
+  "a new file that has a BOM": [{}, "--- /dev/null\n+++ b/f\n@@\n+\uFEFFa\n", { f: "\uFEFFa\n" }],
   "a folder named a": [{ "a/f": "1\n" }, "--- a/f\n+++ a/f\n@@\n-1\n+2\n", { "a/f": "2\n" }],
   "a new file without /dev/null": [{}, `${HEAD}@@ -0,0 +1 @@\n+1\n`, { f: "1\n" }],
   "a new file, a deleted one": [ABC, "--- /dev/null\n+++ b/d/g\n@@\n+1\n--- a/f\n+++ /dev/null\n", {
@@ -142,12 +145,12 @@ Deno.test("what git diff writes gives git's own result, and so does the preview 
     assert.deepEqual(treeOf(project.root), wanted);
   }
   reset();
-  const shown = plan(project, diffs[0]).changes.filter(({ path }) => path !== "bom.txt").map(
+  const shown = plan(project, diffs[0]).changes.map(
     previewOf,
   );
   Deno.writeTextFileSync(project.beside("preview"), shown.map(({ diff }) => diff).join(""));
   project.git("apply", project.beside("preview"));
-  assert.deepEqual({ ...treeOf(project.root), "bom.txt": "" }, { ...wanted, "bom.txt": "" });
+  assert.deepEqual(treeOf(project.root), wanted);
 });
 
 const ENCODINGS = {

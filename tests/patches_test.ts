@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
+import { Buffer } from "node:buffer";
 import { createHash } from "node:crypto";
-import { cpSync, existsSync } from "node:fs";
+import { cpSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { planPatch } from "../src/patches/plan.ts";
 import { writeFiles } from "../src/patches/transaction.ts";
@@ -365,4 +366,14 @@ Deno.test("the command drafts from stdin, and applies by id", async () => {
   assert.equal(read(project, "cart.py"), SHOP["cart.py"]);
   assert.equal((await command(["patch", "apply", "--id", stdout.split(" ")[0]], options)).code, 0);
   assert.match(read(project, "cart.py"), /tax/);
+});
+
+Deno.test("a piped diff may hold files of different encodings", async () => {
+  const latin1 = (text) => Buffer.from(text, "latin1");
+  using project = folder({ a: latin1("é\n"), b: "é\n" });
+  const diff = (name) => `--- a/${name}\n+++ b/${name}\n@@ -1 +1,2 @@\n é\n+ü\n`;
+  const input = Buffer.concat([latin1(diff("a")), Buffer.from(diff("b"))]);
+  assert.equal((await command(["patch", "apply"], { cwd: project.root, input })).code, 0);
+  assert.deepEqual(readFileSync(join(project.root, "a")), latin1("é\nü\n"));
+  assert.equal(read(project, "b"), "é\nü\n");
 });

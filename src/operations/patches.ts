@@ -83,7 +83,10 @@ async function act(
   }
   const isPiped = call.service.role === "command" && !patch_id &&
     (input.diff === "-" || !input.diff && !files?.length && !Deno.stdin.isTerminal());
-  if (isPiped) input = { ...input, diff: await new Response(Deno.stdin.readable).text() };
+  if (isPiped) {
+    const { readDiff } = await import("../patches/text_file.ts");
+    input = { ...input, diff: readDiff(await new Response(Deno.stdin.readable).bytes()) };
+  }
   if (action === "draft") return drafts.draftPatch(call, input);
   const draft = patch_id
     ? await drafts.loadDraft(call, patch_id, repo_path)
@@ -113,6 +116,7 @@ const patch = operation({
     name: "patch",
     argument: "action",
     flags: { patch_id: "id", files: "file", steps: "step", task_id: "task" },
+    // Showing a restored patch also tells whether it still fits, and is no failure.
     hasFailed: (output) =>
       "status" in output && output.status === "restored" && !output.impact &&
       !output.stale_files.length,

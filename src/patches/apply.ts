@@ -27,6 +27,9 @@ export async function applyPatch(
   const { brief, body } = draft;
   const root = brief.repo_path;
   const task_id = brief.task_id = options.task_id || brief.task_id;
+  if (brief.status === "applied") {
+    throw new ServiceError("conflict", `${brief.patch_id} has been applied already`);
+  }
   // Naming steps asks for them.
   const isChecked = check || Boolean(steps?.length);
   if (isChecked) requireVerifier();
@@ -54,7 +57,12 @@ export async function applyPatch(
     });
   const hasFailed = body.verification?.steps.some(isBad) ?? false;
   brief.status = hasFailed ? "restored" : "applied";
-  body.kept_files = hasFailed ? transaction.rollBack() : (transaction.commit(), []);
+  body.kept_files = hasFailed ? transaction.rollBack() : [];
+  if (!hasFailed) {
+    transaction.commit();
+    // They may hold a secret, and are of no more use.
+    body.edits = [];
+  }
 
   // The files are settled, and the caller must learn how, whatever becomes of the records.
   await call.ifRecordsWork(() => saveDraft(call, draft));

@@ -1,8 +1,9 @@
 /** Lays hunks or a new text over a file's lines. A line that stays is the same object as before. */
 import { diffArrays } from "diff";
+import { Buffer } from "node:buffer";
 import { ServiceError } from "../errors.ts";
 import type { Hunk } from "./edit.ts";
-import { isSameLine, splitLines, type TextLine } from "./text_file.ts";
+import { isSameLine, splitLines, type TextFile, type TextLine } from "./text_file.ts";
 
 /** Past this many differing lines, finding the shortest diff would take quadratic time. */
 const MAX_EDIT_LINES = 2000;
@@ -33,7 +34,7 @@ export function applyHunks(lines: TextLine[], hunks: readonly Hunk[], path: stri
       if (line[0] === "-") open!.end = at;
       if (line[0] !== "+") continue;
       // Git shows a BOM as part of the first line.
-      const isFirst = lines.length > 0 && open!.start === 0 && open!.added.length === 0;
+      const isFirst = open!.start === 0 && open!.added.length === 0;
       const text = isFirst ? withoutBom(textOf(line)) : textOf(line);
       open!.added.push({ text, end: isExact ? line.endsWith("\r") ? "\r\n" : "\n" : "" });
     }
@@ -45,6 +46,14 @@ export function applyHunks(lines: TextLine[], hunks: readonly Hunk[], path: stri
     throw new ServiceError("bad_request", `Two hunks change line ${clash.start + 1} of ${path}`);
   }
   return spliced(lines, splices, hasEnd);
+}
+
+/** A file keeps its BOM or its lack of one, unless the diff spells out that this changes. */
+export function bomAfter({ bom, encoding }: TextFile, hunks: readonly Hunk[]): TextFile["bom"] {
+  const [first] = hunks.filter(({ start }) => !start);
+  const has = (mark: string) => first?.lines.find((line) => line[0] === mark)?.[1] === "\uFEFF";
+  if (encoding !== "utf8" || has("+") === has("-")) return bom;
+  return Buffer.from(has("+") ? "\uFEFF" : "");
 }
 
 export function applyContent(lines: TextLine[], content: string): TextLine[] {

@@ -3,7 +3,7 @@ import { ServiceError } from "../errors.ts";
 import { directoriesAbove } from "../paths.ts";
 import type { Edit } from "./edit.ts";
 import { type Content, hashOfContent, readContent, type Write } from "./files.ts";
-import { applyContent, applyHunks } from "./hunks.ts";
+import { applyContent, applyHunks, bomAfter } from "./hunks.ts";
 import { isLink, resolveWritable } from "./places.ts";
 import { readText, writeText } from "./text_file.ts";
 
@@ -142,5 +142,5 @@ function bytesAfter({ path, content, hunks = [] }: Edit, old: Uint8Array | undef
   const lines = content === undefined
     ? applyHunks(file.lines, hunks, path)
     : applyContent(file.lines, content);
-  return writeText({ ...file, lines }, path);
+  return writeText({ ...file, lines, bom: bomAfter(file, hunks) }, path);
 }

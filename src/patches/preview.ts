@@ -49,8 +49,10 @@ export function previewOf({ path, from = path, action, before, after }: FileChan
 }
 
 function shownLines(content: Content | undefined): TextLine[] | undefined {
-  const lines = content ? readText(content.bytes)?.lines : [];
-  return lines && splitLines(hideKeys(lines.map(({ text, end }) => text + end).join("")));
+  const file = readText(content?.bytes ?? new Uint8Array());
+  if (!file) return undefined;
+  const bom = file.encoding === "utf8" ? file.bom.toString() : "";
+  return splitLines(hideKeys(bom + file.lines.map(({ text, end }) => text + end).join("")));
 }
 
 function quoted(name: string): string {

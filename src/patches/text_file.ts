@@ -52,6 +52,15 @@ function isMostlyUtf8(lines: Required<TextLine>[]): boolean {
   return telling.filter(({ bytes }) => isUtf8(bytes)).length * 2 > telling.length;
 }
 
+/** A diff from a pipe has each line in the encoding of the file that it comes from. */
+export function readDiff(content: Uint8Array): string {
+  const file = readText(content);
+  if (!file) throw new ServiceError("bad_request", "The diff is not text");
+  const textOf = ({ text, bytes }: TextLine) =>
+    file.encoding.startsWith("utf16") ? text : decode(bytes!, isUtf8(bytes!) ? "utf8" : "latin1");
+  return file.lines.map((line) => textOf(line) + line.end).join("");
+}
+
 export function splitLines(text: string): TextLine[] {
   const parts = text.split(text.includes("\n") ? /(\r?\n)/ : /(\r)/);
   const lines = [];

@@ -30,9 +30,8 @@ interface Section extends Pick<Edit, "action" | "isExecutable"> {
 /** `exists` tells whether `a/` and `b/` are folders of the repository, where a diff leaves it open. */
 export function parseDiff(text: string, exists: (path: string) => boolean): Edit[] {
   // If the headers end in CR, the whole diff has been converted, and its CRs say nothing.
-  const isConverted = /^(@@.*@@|\+\+\+ .*|diff --git .*)\r\n/m.test(text) &&
-    !/[^\r]\n/.test(text.trimEnd());
-  const lines = text.replace(/^\uFEFF/, "").split(isConverted ? "\r\n" : "\n");
+  const isConverted = /^(@@.*@@|\+\+\+ .*|diff --git .*)\r\n/m.test(text);
+  const lines = text.replace(/^\uFEFF/, "").split(isConverted ? /\r?\n/ : "\n");
   const sections: Section[] = [];
   let isAfterHunk = false;
   for (let at = 0; at < lines.length; at++) {

@@ -75,7 +75,8 @@ function writableRoots(settings: Settings, command: string): string[] {
   if (command === "patch") return [workspace];
   if (!mayWrite) return [];
   if (command === "mcp") return [workspace, ...allowedRoots ?? []];
-  return servesHttp(command) ? allowedRoots ?? [workspace, directory] : [];
+  if (!servesHttp(command)) return [];
+  return allowedRoots ?? [workspace, ...directory.includes(",") ? [] : [directory]];
 }
 
 /** The value of a flag that takes paths. */

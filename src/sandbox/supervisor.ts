@@ -9,7 +9,7 @@ import { asServiceError } from "../errors.ts";
 import { hashOf } from "../indexing/text.ts";
 import { resolveRepository } from "../operations/access.ts";
 import { resolveInside } from "../patches/places.ts";
-import { DATABASE, type Settings } from "../settings.ts";
+import { DATABASE, lstat, type Settings } from "../settings.ts";
 import { runSteps } from "../verify/run_steps.ts";
 import { STEPS } from "../verify/steps.ts";
 import type { Reply } from "./checks.ts";
@@ -54,7 +54,7 @@ if (Deno.build.os !== "windows") {
 setInterval(() => Deno.utime(request, new Date(), new Date()).catch(interrupt), HEARTBEAT_MS);
 
 const reply = await answer(request, JSON.parse(bounds), interruption.signal);
-if (interruption.signal.aborted) {
+if (interruption.signal.aborted || !lstat(request)) {
   rmSync(request, { force: true });
   await Deno.remove(dirname(request)).catch(() => {});
 } else post(request + REPLY, reply);

@@ -14,7 +14,15 @@ import {
 } from "./toolchain.ts";
 
 const ENVIRONMENTS = [".venv", "venv"];
-const MANIFESTS = ["pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini", ".venv"];
+const MANIFESTS = [
+  "pyproject.toml",
+  "setup.py",
+  "setup.cfg",
+  "pytest.ini",
+  "tox.ini",
+  ".venv",
+  "venv/pyvenv.cfg",
+];
 const NO_TESTS_COLLECTED = 5;
 
 /** Ruff has no severities. These are the rules that bandit calls low. */
