@@ -67,6 +67,9 @@ const CASES = {
   "a BOM that it does not mention": [{ f: "\uFEFFa\n" }, `${HEAD}@@\n-a\n+A\n`, { f: "\uFEFFA\n" }],
   "a BOM that it removes": [{ f: "\uFEFFa\n" }, `${HEAD}@@ -1 +1 @@\n-\uFEFFa\n+a\n`, { f: "a\n" }],
   "a new file that has a BOM": [{}, "--- /dev/null\n+++ b/f\n@@\n+\uFEFFa\n", { f: "\uFEFFa\n" }],
+  "two folders compared": [ABC, "diff -ru old/f new/f\n--- old/f\n+++ new/f\n@@\n-a\n+A\n", {
+    f: "A\nb\n\nc\n",
+  }],
   "a folder named a": [{ "a/f": "1\n" }, "--- a/f\n+++ a/f\n@@\n-1\n+2\n", { "a/f": "2\n" }],
   "a new file without /dev/null": [{}, `${HEAD}@@ -0,0 +1 @@\n+1\n`, { f: "1\n" }],
   "a new file, a deleted one": [ABC, "--- /dev/null\n+++ b/d/g\n@@\n+1\n--- a/f\n+++ /dev/null\n", {
@@ -84,6 +87,9 @@ for (const [name, [files, diff, expected]] of Object.entries(CASES)) {
 
 Deno.test("a diff that could be misread is refused, with the reason", () => {
   const refusals = [
+    [ABC, "--- /dev/null\n+++ b/g\n+1\n", 400, /no @@ line follows/],
+    [ABC, `${HEAD}@@\n-a\n+A\n--- a/g\n+++ b/g\n`, 400, /no @@ line follows/],
+    [ABC, `${HEAD}@@\n-a\n+A\n\`\`\`\n-c\n`, 400, /lacks its leading space/],
     [ABC, "just words", 400, /names no file/],
     [ABC, `${HEAD}@@\n a\n-x\n+y\n`, 409, /Hunk 1 of f .* expects "x" at line 2/],
     [{ f: "x\ny\nx\n" }, `${HEAD}@@ -9 +9 @@\n-x\n+z\n`, 409, /fits at line 1 and at line 3/],

@@ -33,7 +33,7 @@ export function parseDiff(text: string, exists: (path: string) => boolean): Edit
   const isConverted = /^(@@.*@@|\+\+\+ .*|diff --git .*)\r\n/m.test(text);
   const lines = text.replace(/^\uFEFF/, "").split(isConverted ? /\r?\n/ : "\n");
   const sections: Section[] = [];
-  let isAfterHunk = false;
+  let [isAfterHunk, isFenced] = [false, false];
   for (let at = 0; at < lines.length; at++) {
     const line = lines[at].trimEnd();
     let section = sections.at(-1);
@@ -53,6 +53,9 @@ export function parseDiff(text: string, exists: (path: string) => boolean): Edit
       if (!isSameFile) sections.push(section = { hunks: [] });
       if (!section!.new) Object.assign(section!, names);
       if (!names.old || !names.new) section!.action = names.old ? "delete" : "create";
+      const next = lines.slice(at + 1, at + 4).find((one) => one.trim()) ?? "";
+      const needsHunk = !section!.action || /^(\+|-(?!-- ))/.test(next);
+      if (needsHunk && !next.startsWith("@@")) throw malformed(at, "no @@ line follows it");
     } else if (line.startsWith("@@")) {
       if (!section) throw malformed(at, "a hunk comes before any --- and +++ lines");
       const { hunk, end } = readHunk(lines, at);
@@ -61,7 +64,8 @@ export function parseDiff(text: string, exists: (path: string) => boolean): Edit
       continue;
     } else if (/^(Binary files .* differ|GIT binary patch|diff --(cc|combined) .*)$/.test(line)) {
       throw malformed(at, "binary and combined diffs cannot be applied");
-    } else if (isAfterHunk && !/^(```|~~~|--$)/.test(line)) {
+    } else if (/^(```|~~~)/.test(line) && (isFenced || !isAfterHunk)) isFenced = !isFenced;
+    else if (isAfterHunk && line !== "--") {
       // Passing over it would apply half of a hunk.
       if (/^[+-]/.test(line)) {
         throw malformed(at, "a line above it lacks its leading space, + or -");
@@ -130,6 +134,9 @@ function withoutPrefixes(
   const bare = (one: string | undefined) => one?.replace(/^[ab][\\/]/, "");
   const isPair = /^a[\\/]/.test(first) && /^b[\\/]/.test(second);
   if (!isPair && exists(name ?? old ?? "")) return { old: old && (name ?? old), new: name };
+  // As `diff -r old new` writes them.
+  const [below, other] = [old, name].map((one) => one?.replace(/^[^/]*\//, ""));
+  if (below && below === other && !exists(old!) && exists(below)) return { old: below, new: below };
   // Two names without git's headers are a rename only if the first is there. Else it is a backup.
   const isBackup = old && name && (!exists(bare(old)!) || exists(bare(name)!));
   return { old: bare(isBackup ? name : old), new: bare(name) };
