@@ -6,11 +6,9 @@
 import { basename } from "node:path";
 import { parseArgs } from "node:util";
 import { pathWords } from "../src/changes/suite.ts";
-import { isTestPath, isTestSupport } from "../src/graph/enrichment.ts";
-import { languageOf } from "../src/languages/mod.ts";
 import { sharedDepth } from "../src/paths.ts";
 import { inProcess } from "../tests/support/project.ts";
-import { type Case, Replay } from "./replay.ts";
+import { type Case, isTestFile, Replay } from "./replay.ts";
 
 const FIRST = 5;
 
@@ -58,7 +56,7 @@ for (const folder of positionals) {
     replay.stage(one.id, one.applied);
     const listed = (await api.ask("affected")).tests.map(({ file }: { file: string }) => file);
     const suite = replay.git("ls-files", "-z").split("\0")
-      .filter((path) => isTestPath(path) && !isTestSupport(path) && languageOf(path, ""));
+      .filter(isTestFile);
     const holds = (paths: string[], count: number) =>
       +paths.slice(0, count).some((path) => one.tests.includes(path));
     rows.push([

@@ -1,6 +1,6 @@
 /** Replays a repository's commits in a clone of its own, so that the original is only read. */
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join, resolve } from "node:path";
 import { isTestPath, isTestSupport } from "../src/graph/enrichment.ts";
@@ -8,6 +8,14 @@ import { languageOf } from "../src/languages/mod.ts";
 
 /** A larger commit is a sweep, which has no test of its own. */
 const MAX_FILES = 20;
+
+/** By its path alone, so that the choice of commits owes nothing to what is being measured. */
+export function isTestFile(path: string): boolean {
+  const isHelper = /(^|[/_])(helpers?|support|fixtures?)[./]/.test(path) &&
+    !/[._](test|spec)\.|(^|\/)test_.*\.py$/.test(path);
+  return isTestPath(path) && !isTestSupport(path) && !isHelper &&
+    languageOf(path, "") !== undefined;
+}
 
 export interface Case {
   id: string;
@@ -25,13 +33,24 @@ export class Replay implements Disposable {
 
   constructor(original: string) {
     this.root = join(this.#parent, basename(resolve(original)));
-    execFileSync("git", ["clone", "--quiet", "--shared", "--", resolve(original), this.root]);
+    execFileSync("git", [
+      "clone",
+      "-c",
+      "core.sparseCheckout=true",
+      "--quiet",
+      "--shared",
+      "--no-checkout",
+      "--",
+      resolve(original),
+      this.root,
+    ]);
   }
 
   git(...args: string[]): string {
     return execFileSync("git", ["--literal-pathspecs", ...args], {
       cwd: this.root,
       encoding: "utf8",
+      stdio: "pipe",
       maxBuffer: 2 ** 30,
     });
   }
@@ -55,7 +74,7 @@ export class Replay implements Disposable {
       );
       const modified = files.filter(({ status, path }) => status === "M" && languageOf(path, ""))
         .map(({ path }) => path);
-      const tests = modified.filter((path) => isTestPath(path) && !isTestSupport(path));
+      const tests = modified.filter((path) => isTestFile(path));
       const sources = modified.filter((path) => !isTestPath(path));
       const applied = files.map(({ path }) => path).filter((path) => !isTestPath(path));
       return files.length <= MAX_FILES && tests.length && sources.length
@@ -66,6 +85,10 @@ export class Replay implements Disposable {
 
   /** Checks out the commit's parent, with the given files as the commit has them. */
   stage(id: string, paths: readonly string[]): void {
+    // A clone made without its largest files has no size for them.
+    const lacking = this.git("ls-tree", "-rlz", `${id}^`).matchAll(/ BAD\t([^\0]+)/g);
+    const patterns = ["/*", ...lacking.map(([, path]) => `!/${path}`)];
+    writeFileSync(join(this.root, ".git/info/sparse-checkout"), patterns.join("\n"));
     this.git("checkout", "--quiet", "--force", "--detach", `${id}^`);
     this.git("restore", "--staged", "--worktree", `--source=${id}`, "--", ...paths);
   }

@@ -1,9 +1,9 @@
 /** What a change has left behind: calls with the old arguments, and uses of what is gone. */
 import { Flag } from "../extraction/facts.ts";
-import { type Edge, isStandIn, isSure, NO_TARGET } from "../graph/edges.ts";
+import { type Edge, isSure, NO_TARGET } from "../graph/edges.ts";
 import { moduleId } from "../graph/ids.ts";
 import type { Snapshot } from "../graph/snapshot.ts";
-import { danglingUses, distinctLines, standInsOf, usesOf } from "../graph/uses.ts";
+import { danglingUses, distinctLines, standInsOf, sureUses, usesOf } from "../graph/uses.ts";
 import { languageIn } from "../indexing/shelf.ts";
 import type { Change, ReadFile } from "./change.ts";
 import type { SymbolChange } from "./symbols.ts";
@@ -32,15 +32,25 @@ export function oldIdOf({ oldPath, outlines }: ReadFile, symbol: number): string
   return [moduleId(oldPath), outlines.before!.names[symbol]].filter(Boolean).join(".");
 }
 
+function isLost({ outcome }: Edge): boolean {
+  return outcome === "missing" || outcome === "unbound";
+}
+
 export class Breakage {
   #graph: Snapshot;
   #changed: Map<number | undefined, ReadFile>;
+  #moved: Map<string, string>;
+  /** By file: its edges, by what tells a use in both graphs. */
+  #edges = new Map<number, Map<string, Edge[]>>();
+  /** The symbols that are new, or have a new signature. */
   #resigned = new Set<number>();
   #oldCalls = new Map<ReadFile, Map<string, Set<string>>>();
 
   constructor(readonly change: Change) {
     this.#graph = change.after.graph;
     this.#changed = new Map(change.files.map((one) => [one.file, one]));
+    this.#changed.delete(undefined);
+    this.#moved = new Map(change.files.map(({ oldPath, path }) => [oldPath, path]));
     for (const { file, symbols } of change.files) {
       for (const { before, after, signatures } of symbols) {
         if (after === undefined || !signatures && before !== undefined) continue;
@@ -62,7 +72,11 @@ export class Breakage {
     if ((family?.overloads || family?.structuralInterfaces) && graph.named(name).length > 1) {
       const old = await this.change.graphBefore();
       const was = inGraph(old, old.fileNumber(changed.oldPath)!, before!);
-      uses.push(...this.#survivors(old, old.edgesTo(was)));
+      uses.push(
+        ...this.#survivors(old, sureUses(old, was)).filter((edge) =>
+          edge.to === symbol || !isSure(edge)
+        ),
+      );
       overrides.push(
         ...standInsOf(old, was).flatMap((other) =>
           graph.named(name).filter((one) => graph.idOf(one) === old.idOf(other))
@@ -81,69 +95,113 @@ export class Breakage {
 
   /** The symbols that were removed, or whose file has another name, and that code still uses. */
   async dangling(): Promise<Gone[]> {
+    const graph = this.#graph;
     const found: Gone[] = [];
     for (const changed of this.change.files) {
       const outline = changed.outlines.before;
       const family = changed.before && languageIn(changed.before.factsKey)?.family.name;
       if (!outline || !family) continue;
+      const isOwn = ({ file }: Edge) => graph.tables.files.family.all[file] === family;
       const removed = new Set(
         changed.symbols.filter(({ after }) => after === undefined).map(({ before }) => before!),
       );
       const hasLeft = changed.status !== "modified";
+      const importers = hasLeft ? await this.#importersOf(changed) : new Set<number>();
+      // An import of a file that is gone is named once, and not for each name on its line.
+      const imports = new Set<string>();
       for (const symbol of hasLeft ? outline.names.keys() : removed) {
         const name = outline.nameOf(symbol);
-        const isOwn = ({ file }: Edge) => this.#graph.tables.files.family.all[file] === family;
-        const uses = danglingUses(this.#graph, name);
-        const suspects = uses.broken.filter(isOwn);
-        const isMember = outline.names[symbol].includes(".");
-        const possible = removed.has(symbol) && isMember && this.#graph.named(name).length === 0
-          ? uses.possible.filter(isOwn)
-          : [];
+        const uses = danglingUses(graph, name);
+        const suspects = uses.broken.filter((edge) => isOwn(edge) && isLost(edge));
         // A name without a target may always have lacked one. Only the earlier graph can tell.
-        const broken = symbol === 0 || suspects.length
+        const lost = hasLeft || suspects.length
           ? await this.#lostUses(changed, symbol, removed.has(symbol) ? suspects : [])
           : [];
-        if (broken.length + possible.length) {
-          const taken = new Set<string>();
-          found.push({
-            id: oldIdOf(changed, symbol),
-            broken: distinctLines(broken, taken),
-            possible: distinctLines(possible, taken),
-          });
-        }
+        const broken = lost.filter((edge) =>
+          isLost(edge) || edge.outcome === "imported" && importers.has(edge.file)
+        );
+        const isLast = removed.has(symbol) && outline.names[symbol].includes(".") &&
+          graph.named(name).length === 0;
+        const possible = [
+          ...lost.filter(({ outcome }) => outcome === "unknown"),
+          ...isLast ? uses.possible.filter(isOwn) : [],
+        ];
+        const taken = symbol ? new Set(imports) : imports;
+        const gone = {
+          id: oldIdOf(changed, symbol),
+          broken: distinctLines(broken, taken),
+          possible: distinctLines(possible, taken),
+        };
+        if (gone.broken.length + gone.possible.length) found.push(gone);
       }
     }
     return found;
   }
 
-  /** Those that led to the symbol, and the `suspects` that the change itself has written. */
+  /** The files that still import one that has left. Its names now look like those of a dependency. */
+  async #importersOf({ oldPath }: ReadFile): Promise<Set<number>> {
+    const old = await this.change.graphBefore();
+    const symbols = old.symbolsIn(old.fileNumber(oldPath)!);
+    const imports = Map.groupBy(
+      symbols.flatMap((symbol) => old.edgesTo(symbol, "IMPORTS")),
+      ({ file }) => file,
+    );
+    return new Set([...imports].flatMap(([was, own]) => {
+      const file = this.#successorOf(old, was);
+      const outlines = this.#changed.get(file)?.outlines;
+      const ofModule = own.filter(({ to }) => to === symbols[0]);
+      const isKept = !outlines?.before ||
+        (ofModule.length ? ofModule : own).some(({ line }) =>
+          `\n${outlines.after!.lines.source}\n`.includes(`\n${outlines.before!.lines.text(line)}\n`)
+        );
+      return file !== undefined && isKept ? file : [];
+    }));
+  }
+
+  /** Those that led to the symbol, and the `suspects` that the change has brought. */
   async #lostUses(changed: ReadFile, symbol: number, suspects: readonly Edge[]): Promise<Edge[]> {
     const old = await this.change.graphBefore();
     const was = inGraph(old, old.fileNumber(changed.oldPath)!, symbol);
-    return [
-      ...this.#survivors(old, old.edgesTo(was)).filter(({ to }) => to === NO_TARGET),
-      ...suspects.filter((edge) => edge.outcome !== "imported" && this.#isRewritten(edge)),
+    const uses = [
+      ...this.#survivors(old, sureUses(old, was)).filter(({ to }) => to === NO_TARGET),
+      ...suspects.filter(({ file }) => this.#changed.has(file)),
     ];
+    const keyOf = ({ file, line, name, outcome }: Edge) => `${file} ${line} ${name} ${outcome}`;
+    const unresolved = [...new Set(uses.map(({ name }) => name))].flatMap((name) =>
+      old.edgesNamed(name)
+    )
+      .filter(({ to }) => to === NO_TARGET);
+    const always = new Set(
+      [...Map.groupBy(unresolved, ({ outcome }) => outcome)].flatMap(([outcome, own]) =>
+        this.#survivors(old, own).filter((edge) => edge.outcome === outcome).map(keyOf)
+      ),
+    );
+    return uses.filter((edge) => !always.has(keyOf(edge)));
+  }
+
+  #successorOf(old: Snapshot, file: number): number | undefined {
+    return this.#graph.fileNumber(this.#moved.get(old.paths[file]) ?? old.paths[file]);
   }
 
   /** What has become of some uses of the earlier graph. In a changed file, a use is known by its holder. */
   #survivors(old: Snapshot, uses: readonly Edge[]): Edge[] {
     const graph = this.#graph;
-    const moved = new Map(this.change.files.map(({ oldPath, path }) => [oldPath, path]));
-    const sure = uses.filter((edge) => isSure(edge) && !isStandIn(edge));
-    return [...Map.groupBy(sure, ({ file }) => file)].flatMap(([was, own]) => {
-      const file = graph.fileNumber(moved.get(old.paths[was]) ?? old.paths[was]);
+    const groups = uses.map((use) => {
+      const file = this.#successorOf(old, use.file);
       if (file === undefined) return [];
       const keyIn = (one: Snapshot, { name, line, from }: Edge) =>
-        `${name} ${this.#changed.has(file) ? one.nameOf(from) && one.localName(from) : line}`;
-      const keys = new Set(own.map((edge) => keyIn(old, edge)));
-      const { edges } = graph.layer.starts;
-      return Array.from(
-        { length: edges[file + 1] - edges[file] },
-        (_, i) => graph.edge(edges[file] + i),
-      )
-        .filter((edge) => keys.has(keyIn(graph, edge)));
+        `${name} ${this.#changed.has(file) ? one.localName(from) : line}`;
+      const byKey = this.#edges.getOrInsertComputed(file, () => {
+        const { edges } = graph.layer.starts;
+        const own = Array.from(
+          { length: edges[file + 1] - edges[file] },
+          (_, i) => graph.edge(edges[file] + i),
+        );
+        return Map.groupBy(own, (edge) => keyIn(graph, edge));
+      });
+      return byKey.get(keyIn(old, use)) ?? [];
     });
+    return [...new Set(groups)].flat();
   }
 
   /** Whether a call reads as no call of that name did in the earlier version of its file. */

@@ -8,9 +8,11 @@ export interface Finding {
   reason?: () => string;
 }
 
+export type Findings = Partial<Record<Signal, Finding>>;
+
 export class Evidence {
   /** By test file. */
-  readonly findings = new Map<number, Partial<Record<Signal, Finding>>>();
+  readonly findings = new Map<number, Findings>();
 
   constructor(readonly suite: Suite) {}
 

@@ -171,9 +171,9 @@ function takersOfFixture(graph: Snapshot, symbol: number): number[] {
     .filter((user) => isWithin(graph.paths[symbols.file[user]], directoryOf(path)));
 }
 
-/** Which tests use anything of the changed file, and how much of their attention that is. */
+/** Which tests use anything of the changed file, and how often. */
 export function findUsersOfFile(graph: Snapshot, changed: number, evidence: Evidence): void {
-  const { edges, starts } = graph.layer;
+  const { edges } = graph.layer;
   const { file } = graph.tables.symbols;
   const counts = new Map<number, number>();
   for (const symbol of graph.symbolsIn(changed)) {
@@ -190,11 +190,6 @@ export function findUsersOfFile(graph: Snapshot, changed: number, evidence: Evid
       test,
       Math.log1p(count) / Math.log1p(most) / (1 + Math.log10(counts.size)),
       reason,
-    );
-    evidence.add(
-      "focus",
-      test,
-      Math.sqrt(count / Math.max(count, starts.edges[test + 1] - starts.edges[test])),
     );
   }
 }

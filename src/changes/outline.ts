@@ -36,7 +36,10 @@ export class Outline {
         this.nameOf(symbol),
       ];
       this.names.push(parts.filter(Boolean).join("."));
-      owners.fill(symbol, docLine[symbol], endLine[symbol] + 1);
+      // A field that a method assigns is a line of that method too.
+      const isAssigned = categoryOf(this.kindOf(symbol)) === "value" &&
+        categoryOf(this.kindOf(owners[line[symbol]])) === "function";
+      if (!isAssigned) owners.fill(symbol, docLine[symbol], endLine[symbol] + 1);
     }
     this.#owned = this.names.map(() => []);
     for (let at = 1; at < owners.length; at++) this.#owned[owners[at]].push(at);

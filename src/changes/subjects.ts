@@ -1,6 +1,5 @@
 /** What tests are ranked for: the changed files, each with what has changed in it. */
 import type { Snapshot } from "../graph/snapshot.ts";
-import { inGraph } from "./breakage.ts";
 import type { Change } from "./change.ts";
 
 export interface Subject {
@@ -24,7 +23,7 @@ export function subjectsOfChange({ files, skipped, after: { graph } }: Change): 
     const isCosmetic = real.length === 0 && status === "modified";
     const counted = isCosmetic ? symbols : real;
     const kept = counted.filter(({ after }) => after !== undefined).map((one): [number, number] => [
-      inGraph(graph, file!, one.after!),
+      graph.tables.files.firstSymbol[file!] + one.after!,
       Math.max(1, one.newLines.length + one.oldLines.length),
     ]);
     return {

@@ -2,17 +2,19 @@
 import { Flag } from "../extraction/facts.ts";
 import { isTestPath, isTestSupport } from "../graph/enrichment.ts";
 import type { Snapshot } from "../graph/snapshot.ts";
-import { directoryOf, nameOf } from "../paths.ts";
+import { directoriesAbove, directoryOf, nameOf } from "../paths.ts";
 import { termsOf, wordsOf } from "../retrieval/terms.ts";
 
+const MANIFEST =
+  /^(package\.json|pyproject\.toml|go\.mod|Cargo\.toml|pom\.xml|build\.gradle(\.kts)?)$/;
 const DATA_FOLDER = /(^|\/)(testdata|(__)?(fixtures?|snapshots?|mocks)(__)?|resources)\//;
 /** Languages that are not parsed. Their tests are found by names, words and history. */
 const SCRIPT = /\.(tcl|bats|sh|t|php|lua|kt|scala|groovy|swift|exs|dart)$/;
 const NAMED_AS_TEST =
-  /(^|[._-])(test|spec|unittest)s?([._-]|$)|[a-z0-9](Tests?|Spec|IT)\.|^Test[A-Z]/;
+  /(^|[._-])(test|tst|spec|unittest)s?([._-]|$)|[a-z0-9](Tests?|Spec|IT)\.|^Test[A-Z]/;
 const DECLARES_A_CASE = /^(test|it|describe|suite|context|specify|bench|TEST\w*)$/;
 const AFFIXES =
-  /^(tests?|spec)[_-]|^Test(?=[A-Z])|[._-](test|spec|unittest)s?(-d)?$|(?<=[a-z0-9])(Tests?|Spec|IT)$/g;
+  /^(tests?|spec)[_-]|^Test(?=[A-Z])|[._-](test|tst|spec|unittest)s?(-d)?$|(?<=[a-z0-9])(Tests?|Spec|IT)$/g;
 /** Names that leave it to the folder to say what a file is about. */
 const ANONYMOUS = /^(index|mod|__init__|lib|main|tests?|spec)$/;
 const LAYOUT = /^(src|lib|main|java|tests?|specs?|__tests__|unit|pkg|internal|packages|crates)$/;
@@ -33,6 +35,10 @@ export class Suite {
   readonly files: number[];
   /** By file: 1 if it is one of them. */
   readonly holds: Uint8Array;
+  readonly meanChunks: number;
+  #rarities = new Map<number, number>();
+  #packages: Set<string> | undefined;
+  #packageOf = new Map<string, string | undefined>();
   #words = new Map<number, PathWords>();
 
   static of(graph: Snapshot): Suite {
@@ -43,11 +49,52 @@ export class Suite {
     this.files = [...graph.paths.keys()].filter((file) => isRunnable(graph, file));
     this.holds = new Uint8Array(graph.paths.length);
     for (const file of this.files) this.holds[file] = 1;
+    this.meanChunks = this.files.reduce((sum, file) => sum + this.chunksIn(file), 0) /
+      this.files.length;
+  }
+
+  chunksIn(file: number): number {
+    const { firstChunk } = this.graph.tables.files;
+    return firstChunk[file + 1] - firstChunk[file];
+  }
+
+  /** Those whose name has any of the terms. */
+  namedWith(terms: Iterable<number>): Set<number> {
+    const found = new Set<number>();
+    for (const term of terms) {
+      for (const file of this.graph.filesWithTerm(term)) {
+        if (this.holds[file] && this.wordsOf(file).stemTerms.has(term)) found.add(file);
+      }
+    }
+    return found;
   }
 
   /** False for the product's code in a file that also holds tests. */
   isTestCode(symbol: number): boolean {
     return (this.graph.tables.symbols.flags[symbol] & Flag.Test) !== 0;
+  }
+
+  /** The nearest folder above a path that has a package's manifest. */
+  packageOf(path: string): string | undefined {
+    this.#packages ??= new Set(
+      this.graph.paths.filter((one) => MANIFEST.test(nameOf(one))).map(directoryOf),
+    );
+    return this.#packageOf.getOrInsertComputed(
+      path,
+      () => directoriesAbove(path).find((folder) => this.#packages!.has(folder)),
+    );
+  }
+
+  /** High for a term that few chunks of the repository hold. */
+  rarityOf(term: number): number {
+    const { graph } = this;
+    return this.#rarities.getOrInsertComputed(
+      term,
+      () =>
+        Math.log(
+          1 + graph.tables.chunks.symbol.length / (1 + graph.postingsOf(term).document.length),
+        ),
+    );
   }
 
   wordsOf(file: number): PathWords {
@@ -101,6 +148,8 @@ function isRunnable(graph: Snapshot, file: number): boolean {
   if (DATA_FOLDER.test(path)) return false;
   // Cargo makes a program of each file in tests/, and of nothing below.
   if (/(^|\/)tests\/[^/]+(\/main)?\.rs$/.test(path)) return true;
+  // What other tests import may declare cases for them.
+  if (graph.edgesTo(first, "IMPORTS").length) return false;
   const { edges } = graph.layer.starts;
   for (let row = edges[file]; row < edges[file + 1]; row++) {
     if (DECLARES_A_CASE.test(graph.edge(row).name)) return true;

@@ -1,11 +1,15 @@
 /** The `export` command. */
 import { exportRecords } from "../graph/export.ts";
+import { headId } from "../indexing/git.ts";
 import type { Call } from "../operations/service.ts";
 import { printLines } from "./terminal.ts";
 
-export function printGraph(call: Call, _format: "jsonl" | "graphify"): Promise<void> {
-  return call.read(
-    undefined,
-    ({ graph }) => printLines(exportRecords(graph).map((record) => JSON.stringify(record))),
-  );
+export function printGraph(call: Call, format: "jsonl" | "graphify"): Promise<void> {
+  return call.read(undefined, async (view) => {
+    if (format === "jsonl") {
+      return printLines(exportRecords(view.graph).map((record) => JSON.stringify(record)));
+    }
+    const { linesOf, wholeGraph } = await import("../changes/graphify.ts");
+    return printLines(linesOf(wholeGraph(view, await headId(view.root))));
+  });
 }

@@ -15,8 +15,8 @@ export function* exportRecords(graph: Snapshot): Generator<object> {
     const { id, name, kind, path, startLine, endLine } = graph.symbol(number);
     yield { type: "symbol", id, name, kind, file: path, start_line: startLine, end_line: endLine };
   }
-  const record = ({ kind, from, file, line }: Edge, to: number, confidence: string) => (
-    {
+  for (const { kind, from, to, file, line, outcome: confidence } of targetedEdges(graph)) {
+    yield {
       type: "edge",
       kind,
       from: graph.idOf(from),
@@ -24,14 +24,18 @@ export function* exportRecords(graph: Snapshot): Generator<object> {
       file: paths[file],
       line,
       confidence,
-    }
-  );
+    };
+  }
+}
+
+/** The edges with a target, and one for each definition that an unresolved call may mean. */
+export function* targetedEdges(graph: Snapshot): Generator<Edge> {
   const guesser = new Guesser(graph);
   for (const edge of graph.edges()) {
-    if (edge.to !== NO_TARGET) yield record(edge, edge.to, edge.outcome);
+    if (edge.to !== NO_TARGET) yield edge;
     const guesses = edge.kind === "CALLS" ? guesser.candidates(edge) : [];
     if (guesses.length <= MAX_GUESSES) {
-      for (const to of guesses) yield record(edge, to, "guess");
+      for (const to of guesses) yield { ...edge, to, outcome: "guess" };
     }
   }
 }

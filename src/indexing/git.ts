@@ -101,6 +101,11 @@ export async function describeHead(directory: string): Promise<string | undefine
   return commit && `${branch === "HEAD" ? "" : branch}@${commit.slice(0, 7)}`;
 }
 
+/** Null before the first commit, and outside a repository. */
+export async function headId(directory: string): Promise<string | null> {
+  return (await git(directory, "rev-parse", "--verify", "HEAD")).output?.trim() ?? null;
+}
+
 export interface Commit {
   subject: string;
   /** Relative to the folder that was asked about. */
