@@ -111,7 +111,9 @@ export function matchWords(graph: Snapshot, subject: Subject, evidence: Evidence
     }
     const rarity = Math.log((1 + suite.files.length) / (0.5 + inText.holders)) *
       Math.log(1 + chunks.symbol.length / document.length);
-    for (const tally of [inText, inNames]) tally.close(word, weight * rarity);
+    // A keyword, or any word that most tests have, is no reason to run one.
+    const points = inText.holders > (suite.files.length + 1) / 2 ? 0 : weight * rarity;
+    for (const tally of [inText, inNames]) tally.close(word, points);
   }
   for (const { file, share, best, word } of inText.leaders()) {
     evidence.add("words", file, share, () => `mentions ${word}`);
@@ -167,6 +169,7 @@ class Tally {
     for (const file of this.#holders.splice(0)) {
       const count = this.#counts[file];
       this.#counts[file] = 0;
+      if (weight === 0) continue;
       const points = weight * count / (count + 1.5 + suite.chunksIn(file) / suite.meanChunks / 2);
       const match = this.#sums.getOrInsert(file, { file, sum: 0, best: 0, word });
       match.sum += points;
