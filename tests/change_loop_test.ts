@@ -137,6 +137,28 @@ for (
         done.status,
         done.patches.map(({ verification_result }) => verification_result),
       ], ["completed", ["fail", "pass"]]);
+
+      const { handoff_id } = await call("handoff", {
+        task_id,
+        from_agent: "coder",
+        to_agent: "reviewer",
+      });
+      await using second = await mcpClient(options);
+      const resumed = await call("resume", { handoff_id }, second);
+      assert.deepEqual(
+        resumed.memory.attempts.map(({ verification_result }) => verification_result),
+        ["fail", "pass"],
+      );
+      assert.deepEqual([resumed.memory.status, resumed.commit.changed_files], ["completed", [
+        path,
+      ]]);
+      assert.ok(resumed.graphify_context.relevant_files.includes(path));
+      assert.match(resumed.tests.files[0].file, /checkout/);
+      assert.ok(
+        resumed.pack.context_blocks.some(({ role, content }) =>
+          role === "context" && content.includes("share(price * discount, 100)")
+        ),
+      );
     },
   );
 }
