@@ -86,6 +86,17 @@ export class Call {
     return path === undefined ? undefined : resolveRepository(path, settings, role);
   }
 
+  async requireRoot(named: string | null | undefined): Promise<string> {
+    const root = await this.rootOf(named);
+    if (root === undefined) {
+      throw new ServiceError(
+        "not_found",
+        "This tenant has no repository yet. Pass repo_path, or POST /index first",
+      );
+    }
+    return root;
+  }
+
   /** Answers from the graph. Unless `update` is false, that is brought up to date first. */
   read<T>(
     named: string | null | undefined,
@@ -116,13 +127,7 @@ export class Call {
     named: string | null | undefined,
     use: (repository: Repository, suspects: string[] | undefined) => Promise<T>,
   ): Promise<T> {
-    const root = await this.rootOf(named);
-    if (root === undefined) {
-      throw new ServiceError(
-        "not_found",
-        "This tenant has no repository yet. Pass repo_path, or POST /index first",
-      );
-    }
+    const root = await this.requireRoot(named);
     let suspects: string[] | undefined;
     for (let attempt = 1;; attempt++) {
       const repository = await this.service.repository(this.tenant, root);

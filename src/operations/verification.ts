@@ -1,6 +1,5 @@
 /** The verifier: a repository's own linters, type checkers and tests, run on some of its files. */
 import { z } from "zod";
-import { requireRoot } from "../verify/root.ts";
 import {
   isBad,
   renderVerification,
@@ -34,7 +33,7 @@ async function run(
     import("../verify/verify.ts"),
     import("../verify/targets.ts"),
   ]);
-  const root = await requireRoot(call, input.repo_path);
+  const root = await call.requireRoot(input.repo_path);
   const targets = input.files
     ? await namedTargets(call, root, input.files)
     : await uncommittedTargets(call, root);

@@ -3,7 +3,6 @@ import { join } from "node:path";
 import { messageOf, ServiceError } from "../errors.ts";
 import type { Call } from "../operations/service.ts";
 import { lstat } from "../settings.ts";
-import { requireRoot } from "../verify/root.ts";
 import { type Content, readContent, type Write } from "./files.ts";
 import { resolveWritable } from "./places.ts";
 import { beginWriting, writeFiles } from "./transaction.ts";
@@ -22,7 +21,7 @@ export async function withWriter<T>(
   named: string | null | undefined,
   use: (writer: Writer) => T,
 ): Promise<T> {
-  const root = await requireRoot(call, named);
+  const root = await call.requireRoot(named);
   const { storeDirectory } = call.service.settings;
   using _turn = await beginWriting(call, root);
   const writes = new Map<string, Write>();

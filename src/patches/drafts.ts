@@ -10,7 +10,6 @@ import { NotIndexed } from "../operations/call.ts";
 import type { Call } from "../operations/service.ts";
 import { lstat } from "../settings.ts";
 import { inSeconds, now } from "../time.ts";
-import { requireRoot } from "../verify/root.ts";
 import type { Edit } from "./edit.ts";
 import { type Plan, planPatch } from "./plan.ts";
 import { previewOf } from "./preview.ts";
@@ -54,7 +53,7 @@ export async function newDraft(
   call: Call,
   input: DraftInput,
 ): Promise<{ draft: Draft; plan: Plan }> {
-  const root = await requireRoot(call, input.repo_path);
+  const root = await call.requireRoot(input.repo_path);
   const edits = editsOf(root, input);
   const plan = planPatch(root, call.service.settings.storeDirectory, edits);
   const previews = plan.changes.map(previewOf);

@@ -31,7 +31,10 @@ export function permissionFlags(
     ...servesHttp(command) ? [ownAddress()] : [],
     ...[api, redis, postgres, obsidian?.url].flatMap((url) => url ? addressOf(url) : []),
   ];
-  const certificates = obsidian?.certificate ? [obsidian.certificate] : [];
+  const certificates = [
+    obsidian?.certificate,
+    ...["sslrootcert", "sslcert", "sslkey"].map((name) => postgres?.searchParams.get(name)),
+  ].filter((path): path is string => Boolean(path) && path !== "system");
   const code = [new URL("../../main.ts", import.meta.url), grammarUrl("c"), runtimeUrl()]
     .map((url) => dirname(fileURLToPath(url)));
   // A new work tree takes over the facts that the others have. Deno KV cannot be opened for reading only.

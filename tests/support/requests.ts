@@ -1,113 +1,31 @@
-/** Requests, good and bad, generated from an OpenAPI document alone. */
-import { z } from "zod";
+/** Calls any route or tool by its name in the table of operations, with one object of inputs. */
+import { OPERATIONS } from "../../src/operations/mod.ts";
 
-/** Each route with its fields, from the path, the query string and the body alike. */
-export function routesIn({ paths, components }) {
-  const local = (schema) =>
-    JSON.parse(JSON.stringify(schema).replaceAll("#/components/schemas/", "#/$defs/"));
-  const $defs = local(components.schemas);
-  const field = (name, place, required, schema) => {
-    const checker = z.fromJSONSchema({ ...local(schema), $defs });
-    const accepts = (value) => value === undefined ? !required : checker.safeParse(value).success;
-    return { name, place, required, accepts, forms: formsOf(schema, components.schemas) };
-  };
-  return Object.entries(paths).flatMap(([path, methods]) =>
-    Object.entries(methods).map(([method, { parameters, requestBody, responses }]) => {
-      const body = requestBody?.content["application/json"].schema;
-      const fields = [
-        ...parameters.filter((one) => one.name).map((one) =>
-          field(one.name, one.in, one.required, one.schema)
-        ),
-        ...Object.entries(body?.properties ?? {}).map(([name, schema]) =>
-          field(name, "body", body.required?.includes(name), schema)
-        ),
-      ];
-      const hasOutput = Object.keys(responses[200].content["application/json"].schema).length > 0;
-      return { method: method.toUpperCase(), path, hasBody: Boolean(body), hasOutput, fields };
-    })
+export const ROUTES = OPERATIONS.flatMap(({ routes = [] }) => routes);
+export const TOOLS = OPERATIONS.flatMap(({ tool }) => tool?.name ?? []);
+
+export function operationNamed(name) {
+  return OPERATIONS.find(({ routes, tool }) => routes?.includes(name) || tool?.name === name);
+}
+
+/** Inputs go into the path where it names them, and else into the query or the body. */
+export function callRoute(api, route, input, headers) {
+  const [method, pattern] = route.split(" ");
+  const path = pattern.replace(
+    /:(\w+)(\(.*\))?/g,
+    (_, name, isPath) => isPath ? input[name] : encodeURIComponent(input[name]),
   );
-}
-
-/** A schema's alternatives, each of one type, with their parts to a depth of three. */
-function formsOf(schema, named, depth = 3) {
-  const { $ref, type, anyOf = schema.oneOf, items, properties = {}, additionalProperties } = schema;
-  const again = (one) => formsOf(one, named, depth);
-  if ($ref) return again(named[$ref.split("/").at(-1)]);
-  if (anyOf) return anyOf.flatMap(again);
-  if (Array.isArray(type)) return type.flatMap((one) => again({ ...schema, type: one }));
-  const members = additionalProperties ? { key: additionalProperties } : {};
-  const parts = Object.entries(items ? { 0: items } : { ...members, ...properties });
-  return [{
-    ...schema,
-    parts: depth ? parts.map(([key, part]) => [key, formsOf(part, named, depth - 1)]) : [],
-  }];
-}
-
-/** A plain value. `known` has strings that mean something, by the name of their field. */
-export function sampleOf(name, [form], known) {
-  const { type, parts, required = [], minimum = 1, minLength = 1 } = form;
-  if ("const" in form || form.enum) return form.const ?? form.enum[0];
-  if (type === "array") return parts.map(([, forms]) => sampleOf(name, forms, known));
-  if (type === "object") {
-    const needed = parts.filter(([key]) => required.includes(key));
-    return Object.fromEntries(needed.map(([key, forms]) => [key, sampleOf(key, forms, known)]));
-  }
-  if (type === "integer" || type === "number") return minimum;
-  return type === "boolean" ? true : known[name] ?? "x".repeat(minLength);
-}
-
-/** Values at and past each limit, of each type, and `odd` ones by type, also in nested places. */
-export function variantsOf(name, forms, known, odd) {
-  const own = forms.flatMap((form) => {
-    const { type, parts, minimum, maximum, minLength, maxLength, maxItems } = form;
-    const sample = sampleOf(name, [form], known);
-    const edges = (limit, step) => limit === undefined ? [] : [limit, limit + step];
-    return [
-      ...form.enum ?? [],
-      ...odd[type === "integer" ? "number" : type ?? "object"] ?? [],
-      ...edges(minimum, -1),
-      ...edges(maximum, 1),
-      ...[...edges(minLength || undefined, -1), ...edges(maxLength, 1)].map((n) => "a".repeat(n)),
-      ...maxItems ? [Array(maxItems + 1).fill(sample[0])] : [],
-      ...parts.flatMap(([key, inner]) =>
-        variantsOf(type === "array" ? name : key, inner, known, odd).map((value) =>
-          type === "array" ? [value ?? null] : { ...sample, [key]: value }
-        )
-      ),
-    ];
-  });
-  return [undefined, null, "text", 1.5, true, false, [], {}, ...own];
-}
-
-/** Whether a URL can say the value so that the server reads that same value. */
-export function canSend({ place, forms: [{ type, parts }] }, value) {
-  if (place === "body") return true;
-  if (value === undefined) return place === "query";
-  const fits = (one, type) =>
-    typeof one === "string"
-      ? one.isWellFormed() && one.length < 5000
-      : type !== "string" && one !== null && typeof one !== "object";
-  if (type === "array") {
-    return Array.isArray(value) && value.length > 0 && value.length < 100 &&
-      value.every((one) => fits(one, parts[0][1][0].type));
-  }
-  // These would make it the path of another route.
-  return fits(value, type) && !(place === "path" && /^\.{0,2}$/.test(value));
-}
-
-/** `values` maps fields to what they hold. A function in it gives a URL's text as it is. */
-export function requestOf({ method, path, hasBody }, values) {
-  const encode = (value) => typeof value === "function" ? value() : encodeURIComponent(value);
-  const at = (wanted) =>
-    [...values].filter(([{ place }, value]) => place === wanted && value !== undefined)
-      .map(([{ name }, value]) => [name, value]);
-  const inPath = Object.fromEntries(at("path"));
-  const query = at("query").flatMap(([name, value]) =>
-    [value].flat().map((one) => `${name}=${encode(one)}`)
+  if (method !== "GET") return api.request(path, { method, headers, body: JSON.stringify(input) });
+  const pairs = Object.entries(input).flatMap(([name, value]) =>
+    [value].flat().map((one) => [name, one])
   );
-  return {
-    url: `${path.replace(/{(\w+)}/g, (_, name) => encode(inPath[name]))}?${query.join("&")}`,
-    method,
-    body: hasBody ? JSON.stringify(Object.fromEntries(at("body"))) : undefined,
-  };
+  return api.get(`${path}?${new URLSearchParams(pairs)}`, headers);
+}
+
+/** As `callRoute`; a failure has status 400 and its text. */
+export async function callTool(mcp, name, input) {
+  const { isError, content, structuredContent } = await mcp.call(name, input);
+  return isError
+    ? { status: 400, body: content[0].text }
+    : { status: 200, body: structuredContent.result ?? structuredContent };
 }
