@@ -3,14 +3,24 @@ import * as fc from "fast-check";
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { MAX_NESTING } from "../src/operations/operation.ts";
+import { testOnBoth } from "./support/backends.ts";
 import { CART } from "./support/cart.ts";
+import {
+  canSend,
+  requestOf,
+  routesIn,
+  sampleOf,
+  variantsOf,
+} from "./support/generated_requests.ts";
 import { assertOutput } from "./support/outputs.ts";
 import { folder, server } from "./support/project.ts";
-import { canSend, requestOf, routesIn, sampleOf, variantsOf } from "./support/requests.ts";
 
 /** Every bad value is sent. Of the odd ones, so many are drawn for a route; `all` sends each. */
-const DRAWS = Deno.env.get("ODD_REQUESTS") ?? "12";
+const DRAWS = Deno.env.get("ODD_REQUESTS") ?? "8";
 const SEED = Number(Deno.env.get("ODD_SEED") ?? 20270102);
+
+/** Optional fields without which a route would refuse most requests, or run every slow check. */
+const USUAL = ["repo_path", "diff", "steps"];
 
 const nested = (levels) => JSON.parse(`${'{"a":'.repeat(levels)}1${"}".repeat(levels)}`);
 
@@ -29,20 +39,22 @@ const oddValues = (root) => ({
   ],
 });
 
-Deno.test("generated requests", async (t) => {
+testOnBoth("generated requests", async (t, { env }) => {
   using project = folder({ ...CART, ".gitignore": ".repograph\n" });
   project.git("add", ".");
   project.git("commit", "--quiet", "--message=First");
   project.write({ "src/billing.py": CART["src/billing.py"].replace("return 0", "return 1") });
   await using api = await server({
     cwd: project.root,
-    env: { REPOGRAPH_ALLOWED_ROOTS: project.root },
+    env: { ...env, REPOGRAPH_ALLOWED_ROOTS: project.root, REPOGRAPH_ENABLE_WRITE_TOOLS: "1" },
   });
   await api.post("/index", { repo_path: project.root });
   const routes = routesIn((await api.get("/openapi.json")).body);
   const odd = oddValues(project.root);
   const known = {
-    ...Object.fromEntries(["file", "files", "filepath"].map((name) => [name, "src/cart.py"])),
+    ...Object.fromEntries(
+      ["file", "files", "filepath", "path"].map((name) => [name, "src/cart.py"]),
+    ),
     repo_path: project.root,
     query: "how does pay work",
     symbol: "pay",
@@ -51,16 +63,20 @@ Deno.test("generated requests", async (t) => {
     task_family: "bug_localization",
     service: "api",
     level: "low",
+    content: "NEW = 1\n",
+    diff: "--- /dev/null\n+++ b/new.py\n@@ -0,0 +1 @@\n+NEW = 1\n",
   };
 
   const plainOf = ({ fields }) =>
     fields.filter(({ required, name, place }) =>
-      required || name === "repo_path" && place === "body"
+      required || place === "body" && USUAL.includes(name)
     ).map((
       field,
     ) => [field, sampleOf(field.name, field.forms, known)]);
   const changed = (route, ...changes) => {
-    const kept = plainOf(route).filter(([one]) => changes.every(([{ name }]) => name !== one.name));
+    // A patch is a diff or files, not both.
+    const replaced = changes.flatMap(([{ name }]) => name === "files" ? [name, "diff"] : name);
+    const kept = plainOf(route).filter(([{ name }]) => !replaced.includes(name));
     return requestOf(route, new Map([...kept, ...changes]));
   };
   const variants = (field, isValid) =>
@@ -96,9 +112,10 @@ Deno.test("generated requests", async (t) => {
     const named = status === 422 ? body.detail.flatMap(({ loc }) => loc) : body.detail;
     assert.ok(named.includes(name), `${name} is not named`);
   };
-  const answering = ({ status, body }, { method, path, hasOutput }) => {
-    if (status === 200) return hasOutput && assertOutput(`${method} ${path}`, body);
-    assert.ok(status < 500 || path === "/postgres/migrate", `it fails: ${body.detail}`);
+  const answering = ({ status, body }, { method, path }) => {
+    if (status === 200) return assertOutput(`${method} ${path}`, body);
+    const mayFail = path === "/postgres/migrate" && !env.REPOGRAPH_POSTGRES_DSN;
+    assert.ok(status < 500 || mayFail, `it fails: ${body.detail}`);
     assert.ok(status === 422 ? body.detail[0].loc : typeof body.detail === "string", "detail");
   };
 

@@ -23,7 +23,13 @@ Deno.test("the default tools", async (t) => {
     assert.ok(tools.every((tool) => !tool.outputSchema));
     assert.deepEqual(
       tools.filter(({ annotations }) => !annotations.readOnlyHint).map(({ name }) => name),
-      ["index_repo", "update_task_memory", "invalidate_context_cache", "verify_task_context"],
+      [
+        "prepare_task_context",
+        "index_repo",
+        "update_task_memory",
+        "invalidate_context_cache",
+        "verify_task_context",
+      ],
     );
   });
   await t.step("give objects, lists and strings in their forms", async () => {

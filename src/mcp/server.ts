@@ -108,8 +108,8 @@ export async function serveMcp(service: Service): Promise<void> {
 }
 
 /**
- * A server has one tenant. A call that names another would be answered from the wrong one's data,
- * unless its tool takes `tenant_id` and so has a use for the name.
+ * A server has one tenant. A call that names another would be answered from the wrong one's data.
+ * A tool that takes `tenant_id` checks it for itself.
  */
 function checkTenant(
   service: Service,

@@ -12,7 +12,7 @@ import {
 } from "../graph/lookup.ts";
 import { calleesOf, callersOf, callsOf, usesOf } from "../graph/uses.ts";
 import { numbered } from "../retrieval/pack.ts";
-import { danglingReport, renderDangling, requireUses } from "./dangling.ts";
+import { danglingReport, danglingShape, renderDangling, requireUses } from "./dangling.ts";
 import { everywhere, exactOperation, fields, onRepository, type Operation } from "./operation.ts";
 import { renderUnsearched, unsearchedFor } from "./occurrences.ts";
 import type { View } from "./service.ts";
@@ -145,14 +145,7 @@ const callers = exactOperation({
         guesses: listingShape(siteShape()).describe("Matches by name alone"),
         unsearched: listingShape(fileProblemShape()).describe("Skipped files that may use it"),
       }),
-      z.object({
-        checkout: checkoutShape(),
-        symbol: z.null().describe("Nothing defines the name"),
-        name: z.string(),
-        near: z.array(z.string()),
-        dangling: listingShape(siteShape()),
-        possibly_dangling: listingShape(siteShape()),
-      }),
+      danglingShape(),
     ]),
   run: ({ repo_path, symbol, limit }, call) =>
     call.read(repo_path, (view) => {

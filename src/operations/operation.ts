@@ -7,7 +7,7 @@ export interface Operation<Input extends z.ZodObject = z.ZodObject, Output = unk
   summary: string;
   input: Input;
   /** What it returns. Only references and tests ask, so a command does not pay for building it. */
-  output?(): z.ZodType<Output>;
+  output(): z.ZodType<Output>;
   run(input: z.output<Input>, call: Call): Promise<Output> | Output;
   /** Text for a person or a model, where the result is more than data. */
   render?(output: Output): string;

@@ -12,7 +12,7 @@ export interface Schemas {
 }
 
 export function schemasOf(operations: readonly Operation[]): Schemas {
-  const outputs = converted(operations.map((one) => one.output?.() ?? z.unknown()), "output");
+  const outputs = converted(operations.map((one) => one.output()), "output");
   const inputs = converted(operations.map(({ input }) => input), "input");
   const components = { ...outputs.components, ...inputs.components };
   return {

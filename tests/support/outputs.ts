@@ -12,7 +12,7 @@ const strictShapes = new Map();
 export function assertOutput(which, reply) {
   const operation = typeof which === "string" ? operationFor(which) : which;
   const label = typeof which === "string" ? which : operation.summary;
-  assert.ok(operation?.output, `${label} is no operation with an output`);
+  assert.ok(operation, `${label} names no operation`);
   if (!strictShapes.has(operation)) {
     // Zod's objects let other fields pass, but their JSON Schema does not.
     const schema = z.toJSONSchema(operation.output(), { unrepresentable: "any" });
