@@ -158,7 +158,9 @@ testOnBoth("generated requests", async (t, { env }) => {
       variants(field, true).map((value) => [field, value])
     );
     if (changes.length === 0) return;
-    const mixes = fc.array(fc.constantFrom(...changes), { minLength: 1, maxLength: 2 });
+    // A text of the greatest length takes seconds to rank.
+    const quick = changes.filter(([, value]) => !(value?.length > 100_000));
+    const mixes = fc.array(fc.constantFrom(...quick), { minLength: 1, maxLength: 2 });
     const seed = SEED + routes.indexOf(route);
     const drawn = DRAWS === "all"
       ? changes.map((change) => [change])
