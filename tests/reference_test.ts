@@ -91,7 +91,7 @@ Deno.test("a new operation is in every reference, and its text stays text", asyn
   const document = openApiOf([...OPERATIONS, NEWCOMER]);
   await assertValid(document);
   const { put } = document.paths["/shelves/{shelf}/{filepath}"];
-  assert.deepEqual(put.tags, ["Shelves"]);
+  assert.deepEqual(put.tags, ["Other"]);
   assert.deepEqual(put.requestBody.content["application/json"].schema.required, ["node"]);
   const { TestNode, TestNodeInput } = document.components.schemas;
   assert.deepEqual([TestNode.required, TestNodeInput.required], [["size", "more"], ["more"]]);

@@ -13,7 +13,7 @@ import { requirePath } from "../explore/places.ts";
 import { read as readLines, readingShape, renderReading } from "../explore/read.ts";
 import { folderShape, renderTree, treeOf } from "../explore/tree.ts";
 import { loadTokenCounter } from "../retrieval/tokens.ts";
-import { everywhere, exactOperation, fields, onRepository, type Operation } from "./operation.ts";
+import { everywhere, fields, onRepository, type Operation, operation } from "./operation.ts";
 import { checkoutShape } from "./shapes.ts";
 import { plural } from "./text.ts";
 
@@ -21,7 +21,7 @@ const MAX_PATTERN_CHARS = 1000;
 
 const within = fields.name.default("").describe("Only this folder or file");
 
-const map = exactOperation({
+const map = operation({
   summary: "Show the most central files and their signatures",
   ...everywhere("map", "path"),
   input: onRepository({ path: within, budget: fields.budget(2048) }),
@@ -35,7 +35,7 @@ const map = exactOperation({
   render: ({ text }) => text,
 });
 
-const files = exactOperation({
+const files = operation({
   summary: "List the files as a tree, with deeper folders counted",
   ...everywhere("files", "path"),
   input: onRepository({ path: within, limit: fields.limit(300) }),
@@ -50,7 +50,7 @@ const files = exactOperation({
     [checkout, plural(total, "file"), ...renderTree(folders)].join("\n"),
 });
 
-const read = exactOperation({
+const read = operation({
   summary: "Show a file's lines, numbered",
   ...everywhere("read", "file"),
   input: onRepository({
@@ -63,7 +63,7 @@ const read = exactOperation({
   render: renderReading,
 });
 
-const grep = exactOperation({
+const grep = operation({
   summary: "Find the lines that hold a text, grouped by the symbol around them",
   ...everywhere("grep", "pattern"),
   input: onRepository({

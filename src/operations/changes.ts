@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { renderReport } from "../changes/render.ts";
 import { affectedSchema, reportSchema } from "../changes/schema.ts";
-import { everywhere, exactOperation, fields, onRepository, type Operation } from "./operation.ts";
+import { everywhere, fields, onRepository, type Operation, operation } from "./operation.ts";
 
 const MAX_REF_CHARS = 1024;
 const MAX_FILES = 50_000;
@@ -17,7 +17,7 @@ const range = {
   commit: ref.describe("A commit or A..B, instead of the work tree"),
 };
 
-const changes = exactOperation({
+const changes = operation({
   summary: "Review the uncommitted diff: changed symbols, callers left broken, risk, tests to run",
   ...everywhere("changes", "commit", ["agent"]),
   input: onRepository({ ...range, limit: fields.limit(50) }),
@@ -34,7 +34,7 @@ const changes = exactOperation({
   render: renderReport,
 });
 
-const affected = exactOperation({
+const affected = operation({
   summary: "List the test files for the uncommitted change, or for some files, best first",
   ...everywhere("affected", "files"),
   input: onRepository({

@@ -3,9 +3,9 @@ import { setTimeout as delay } from "node:timers/promises";
 import { z } from "zod";
 import { explorationShape, explore as answer } from "../explore/explore.ts";
 import { loadTokenCounter } from "../retrieval/tokens.ts";
-import { everywhere, exactOperation, fields, onRepository } from "./operation.ts";
+import { everywhere, fields, onRepository, operation } from "./operation.ts";
 
-export const explore = exactOperation({
+export const explore = operation({
   summary:
     'Answer with line-numbered source: a name gets its definition, "how does X work" or "how does A reach B" the call path, "who calls X" its callers, a quoted string its occurrences, a bug report or stack trace the code to edit',
   ...everywhere("explore", "query", ["default", "agent"]),

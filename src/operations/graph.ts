@@ -5,7 +5,7 @@ import { isSure } from "../graph/edges.ts";
 import { findSymbol, requireSymbol, searchSymbols } from "../graph/lookup.ts";
 import type { Snapshot } from "../graph/snapshot.ts";
 import { calleeName, callsOf, reachOf } from "../graph/uses.ts";
-import { exactOperation, fields, onRepository, type Operation } from "./operation.ts";
+import { fields, onRepository, type Operation, operation } from "./operation.ts";
 import type { Call, View } from "./service.ts";
 
 /** The reply of an operation that answers through `readOr`. */
@@ -38,7 +38,7 @@ function idsHolding(graph: Snapshot, text: string, limit: number): string[] {
   return idsOf(graph, [...new Set([...ranked, ...holding])].slice(0, limit));
 }
 
-const symbols = exactOperation({
+const symbols = operation({
   summary: "List the symbol ids that contain a text, ignoring case",
   routes: ["GET /symbols"],
   input: onRepository({ q: fields.name.describe("Empty matches all"), limit: fields.limit(20) }),
@@ -52,7 +52,7 @@ const symbols = exactOperation({
     ),
 });
 
-const searchSymbolIds = exactOperation({
+const searchSymbolIds = operation({
   summary: symbols.summary,
   tool: { name: "search_symbols", sets: ["default"] },
   input: onRepository({ query: fields.name, limit: fields.limit(20) }),
@@ -61,7 +61,7 @@ const searchSymbolIds = exactOperation({
     call.read(repo_path, ({ graph }) => idsHolding(graph, query, limit)),
 });
 
-const symbol = exactOperation({
+const symbol = operation({
   summary: "Give a symbol's place, its calls and callers, and what it defines",
   routes: ["GET /symbol/:symbol"],
   tool: { name: "get_symbol", sets: ["default"] },
@@ -98,7 +98,7 @@ const symbol = exactOperation({
     }),
 });
 
-export const enrichment = exactOperation({
+export const enrichment = operation({
   summary: "Give a symbol's service and risk, and whether it is a test or an entry point",
   routes: ["GET /symbol/:symbol/enrichment"],
   input: onRepository({ symbol: fields.symbol }),
@@ -141,7 +141,7 @@ export const enrichment = exactOperation({
   },
 });
 
-export const blastRadius = exactOperation({
+export const blastRadius = operation({
   summary: "Map a symbol, and its callers up to a depth, to their direct callers",
   routes: ["GET /blast-radius/:symbol"],
   tool: { name: "blast_radius", sets: ["default"] },
@@ -163,7 +163,7 @@ export const blastRadius = exactOperation({
     }),
 });
 
-const file = exactOperation({
+const file = operation({
   summary: "List the symbols of a file",
   routes: ["GET /file/:filepath(.*)"],
   input: onRepository({
@@ -190,7 +190,7 @@ function listIds(
   });
 }
 
-const serviceSymbols = exactOperation({
+const serviceSymbols = operation({
   summary: "List the symbols of a service",
   routes: ["GET /service/:service/symbols"],
   input: onRepository({ service: fields.name, limit: fields.limit(50) }),
@@ -206,7 +206,7 @@ const serviceSymbols = exactOperation({
   }),
 });
 
-const riskSymbols = exactOperation({
+const riskSymbols = operation({
   summary: "List the symbols of a risk level",
   routes: ["GET /risk/:level"],
   input: onRepository({
@@ -221,7 +221,7 @@ const riskSymbols = exactOperation({
   }),
 });
 
-const stats = exactOperation({
+const stats = operation({
   summary: "Count the graph's symbols",
   routes: ["GET /graph/stats"],
   input: onRepository({}),

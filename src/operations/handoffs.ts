@@ -6,7 +6,7 @@ import {
   renderResumed,
   resumedShape,
 } from "../changes/handoff_shapes.ts";
-import { everywhere, exactOperation, fields, onRepository, type Operation } from "./operation.ts";
+import { everywhere, fields, onRepository, type Operation, operation } from "./operation.ts";
 import { taskId } from "./tasks.ts";
 
 const MAX_NODES = 2000;
@@ -14,7 +14,7 @@ const MAX_ID_CHARS = 200;
 
 const agent = z.string().min(1).max(MAX_ID_CHARS);
 
-const handoff = exactOperation({
+const handoff = operation({
   summary: "Hand a task to another agent, with its attempts, its part of the graph and its tests",
   routes: ["POST /handoff"],
   tool: { name: "handoff", changesState: true },
@@ -43,7 +43,7 @@ const handoff = exactOperation({
   render: renderHandoff,
 });
 
-const resume = exactOperation({
+const resume = operation({
   summary: "Take up a handoff, with a fresh pack of source and what has changed since",
   ...everywhere("resume", "handoff_id"),
   input: onRepository({

@@ -24,7 +24,7 @@ import {
   requireUses,
 } from "./dangling.ts";
 import { elsewhere, elsewhereShape, renderElsewhere } from "./occurrences.ts";
-import { everywhere, exactOperation, fields, onRepository, type Operation } from "./operation.ts";
+import { everywhere, fields, onRepository, type Operation, operation } from "./operation.ts";
 import type { View } from "./service.ts";
 import {
   checkoutShape,
@@ -66,7 +66,7 @@ const impactShape = component("Impact", () => {
   });
 });
 
-export const impact: Operation = exactOperation({
+export const impact: Operation = operation({
   summary:
     "List what must and may change with a symbol, its tests, owners and documents, and every other occurrence of its name",
   ...everywhere("impact", "symbol", ["agent"]),

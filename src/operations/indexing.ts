@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { VERSION } from "../version.ts";
 import { NotIndexed } from "./call.ts";
-import { exactOperation, fields, onRepository, type Operation } from "./operation.ts";
+import { fields, onRepository, type Operation, operation } from "./operation.ts";
 import type { View } from "./service.ts";
 import { fileProblemShape, type Shaped } from "./shapes.ts";
 import { plural } from "./text.ts";
@@ -10,7 +10,7 @@ import { plural } from "./text.ts";
 /** How many skipped and partly parsed files the text of `status` names. JSON has them all. */
 const MAX_NAMED = 15;
 
-const health = exactOperation({
+const health = operation({
   summary: "Say that the server is up",
   routes: ["GET /health"],
   input: z.object({}),
@@ -18,7 +18,7 @@ const health = exactOperation({
   run: () => ({ status: "ok" as const, version: VERSION }),
 });
 
-const index = exactOperation({
+const index = operation({
   summary: "Build or update a repository's graph",
   routes: ["POST /index"],
   command: { name: "index" },
@@ -54,7 +54,7 @@ const index = exactOperation({
     `${plural(result.triples_added, "triple")}, ${result.duration_ms} ms`,
 });
 
-const indexRepo = exactOperation({
+const indexRepo = operation({
   summary: "Build or update a repository's graph. Queries do this themselves when needed",
   tool: { name: "index_repo", sets: ["default"], changesState: true },
   input: index.input,
@@ -77,7 +77,7 @@ const statusShape = () =>
   });
 type Status = Shaped<typeof statusShape>;
 
-const status = exactOperation({
+const status = operation({
   summary: "Describe the index, with each file that was skipped or only partly parsed",
   routes: ["GET /status"],
   tool: { name: "status" },
@@ -119,7 +119,7 @@ const status = exactOperation({
   },
 });
 
-const repoStatus = exactOperation({
+const repoStatus = operation({
   summary: status.summary,
   tool: { name: "repo_status", sets: ["default"] },
   input: status.input,

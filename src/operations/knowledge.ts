@@ -9,7 +9,7 @@ import { documentShape, type NamingDocument, namingDocumentShape } from "../know
 import { nameOf, withoutExtension } from "../paths.ts";
 import { isInside } from "./access.ts";
 import { orUnindexed, readOr } from "./graph.ts";
-import { exactOperation, fields, onRepository, type Operation } from "./operation.ts";
+import { fields, onRepository, type Operation, operation } from "./operation.ts";
 import type { View } from "./service.ts";
 
 const KINDS = ["docs", "ownership", "config", "ci"] as const;
@@ -29,7 +29,7 @@ function fileAt(view: View, typed: string): number | undefined {
     .find((file) => file !== undefined);
 }
 
-const index = exactOperation({
+const index = operation({
   summary: "Bring the graph up to date, and count its documents, owners, configuration and CI",
   routes: ["POST /knowledge/index"],
   input: z.object({
@@ -67,7 +67,7 @@ const index = exactOperation({
   },
 });
 
-const docs = exactOperation({
+const docs = operation({
   summary: "List the documents that name a file or one of its symbols",
   routes: ["GET /knowledge/docs/:filepath(.*)"],
   input: onRepository({ filepath }),
@@ -89,7 +89,7 @@ const docs = exactOperation({
   },
 });
 
-const owners = exactOperation({
+const owners = operation({
   summary: "Give a file's owners, from CODEOWNERS",
   routes: ["GET /knowledge/owners/:filepath(.*)"],
   input: onRepository({ filepath }),
@@ -116,7 +116,7 @@ const owners = exactOperation({
   },
 });
 
-const adrs = exactOperation({
+const adrs = operation({
   summary: "List the architecture decision records, with the symbols that each names",
   routes: ["GET /knowledge/adr"],
   input: onRepository({}),
@@ -137,7 +137,7 @@ const adrs = exactOperation({
     }),
 });
 
-const ci = exactOperation({
+const ci = operation({
   summary: "List the CI files, with their jobs and the paths that those cover",
   routes: ["GET /knowledge/ci"],
   input: onRepository({
@@ -176,7 +176,7 @@ const ci = exactOperation({
     }),
 });
 
-const config = exactOperation({
+const config = operation({
   summary: "List the configuration files, never their contents",
   routes: ["GET /knowledge/config"],
   input: onRepository({ limit: fields.limit(1000) }),

@@ -20,24 +20,27 @@ import { usageOperations } from "./usage.ts";
 import { verificationOperations } from "./verification.ts";
 import { writingOperations } from "./writing.ts";
 
-export const OPERATIONS: readonly Operation[] = [
-  explore,
-  ...retrievalOperations,
-  ...sharedRetrievalOperations,
-  ...navigationOperations,
-  ...browsingOperations,
-  impact,
-  ...indexingOperations,
-  ...graphOperations,
-  ...summaryOperations,
-  ...taskOperations,
-  ...usageOperations,
-  ...storeOperations,
-  ...changeOperations,
-  ...handoffOperations,
-  ...knowledgeOperations,
-  ...noteOperations,
-  ...patchOperations,
-  ...verificationOperations,
-  ...writingOperations,
-];
+/** By the heading that the references list them under. */
+const CAPABILITIES: Record<string, readonly Operation[]> = {
+  Navigation: [explore, ...navigationOperations, ...browsingOperations, impact],
+  Retrieval: [...retrievalOperations, ...sharedRetrievalOperations],
+  Index: indexingOperations,
+  Graph: graphOperations,
+  Summaries: summaryOperations,
+  Tasks: taskOperations,
+  Usage: usageOperations,
+  Stores: storeOperations,
+  Changes: [...changeOperations, ...handoffOperations],
+  Knowledge: [...knowledgeOperations, ...noteOperations],
+  Patches: [...patchOperations, ...verificationOperations, ...writingOperations],
+};
+
+export const OPERATIONS: readonly Operation[] = Object.values(CAPABILITIES).flat();
+
+export function byCapability(operations: readonly Operation[]): Map<string, Operation[]> {
+  const names = Object.keys(CAPABILITIES);
+  return Map.groupBy(
+    operations,
+    (one) => names.find((name) => CAPABILITIES[name].includes(one)) ?? "Other",
+  );
+}

@@ -13,7 +13,7 @@ import {
 import { calleesOf, callersOf, callsOf, usesOf } from "../graph/uses.ts";
 import { numbered } from "../retrieval/pack.ts";
 import { danglingReport, danglingShape, renderDangling, requireUses } from "./dangling.ts";
-import { everywhere, exactOperation, fields, onRepository, type Operation } from "./operation.ts";
+import { everywhere, fields, onRepository, type Operation, operation } from "./operation.ts";
 import { renderUnsearched, unsearchedFor } from "./occurrences.ts";
 import type { View } from "./service.ts";
 import {
@@ -30,7 +30,7 @@ const MAX_SOURCE_LINES = 150;
 const MAX_IN_BRIEF = 12;
 const MAX_CANDIDATES = 3;
 
-const search = exactOperation({
+const search = operation({
   summary: "Find symbols by name, best first",
   ...everywhere("search", "query"),
   input: onRepository({
@@ -63,7 +63,7 @@ const search = exactOperation({
     ].join("\n"),
 });
 
-const node = exactOperation({
+const node = operation({
   summary: "Show one symbol's source, with its callers and callees in brief",
   ...everywhere("node", "symbol"),
   input: onRepository({ symbol: fields.symbol }),
@@ -130,7 +130,7 @@ const node = exactOperation({
   },
 });
 
-const callers = exactOperation({
+const callers = operation({
   summary: "List the places that call a symbol, with guesses apart",
   ...everywhere("callers", "symbol"),
   input: onRepository({ symbol: fields.symbol, limit: fields.limit(100) }),
@@ -176,7 +176,7 @@ const callers = exactOperation({
     ].join("\n"),
 });
 
-const callees = exactOperation({
+const callees = operation({
   summary: "List what a symbol calls: in the repository, outside it, and unresolved",
   ...everywhere("callees", "symbol"),
   input: onRepository({ symbol: fields.symbol, limit: fields.limit(100) }),

@@ -4,7 +4,7 @@ import { ServiceError } from "../errors.ts";
 import { findSymbol } from "../graph/lookup.ts";
 import { noNotes, type Notes, notesShape } from "../notes/shapes.ts";
 import { blastRadius } from "./graph.ts";
-import { exactOperation, fields, onRepository, type Operation } from "./operation.ts";
+import { fields, onRepository, type Operation, operation } from "./operation.ts";
 import type { Call } from "./service.ts";
 
 const DEFAULT_NOTES = 20;
@@ -47,7 +47,7 @@ function namesOf(call: Call, named: string | null | undefined, symbol: string): 
   });
 }
 
-const searchRoute = exactOperation({
+const searchRoute = operation({
   summary: "Search the notes of the Obsidian vault",
   routes: ["GET /notes/search"],
   input: z.object({ q: words, limit }),
@@ -55,7 +55,7 @@ const searchRoute = exactOperation({
   run: ({ q, limit }, call) => search(call, q, limit),
 });
 
-const searchTool = exactOperation({
+const searchTool = operation({
   summary: searchRoute.summary,
   tool: { name: "search_notes", sets: ["default"] },
   input: z.object({ query: words, limit }),
@@ -63,7 +63,7 @@ const searchTool = exactOperation({
   run: ({ query, limit }, call) => search(call, query, limit),
 });
 
-const forSymbol = exactOperation({
+const forSymbol = operation({
   summary: "Find the Obsidian notes about a symbol",
   routes: ["GET /notes/for-symbol/:symbol"],
   tool: { name: "get_notes_for_symbol", sets: ["default"] },
@@ -72,7 +72,7 @@ const forSymbol = exactOperation({
   run: ({ repo_path, symbol, limit }, call) => about(call, repo_path, symbol, limit),
 });
 
-const context = exactOperation({
+const context = operation({
   summary: "Give a symbol's blast radius, and the Obsidian notes about it",
   routes: ["GET /blast-radius-with-context/:symbol"],
   tool: { name: "get_symbol_context", sets: ["default"] },

@@ -35,12 +35,6 @@ export interface Operation<Input extends z.ZodObject = z.ZodObject, Output = unk
   };
 }
 
-export function operation<Input extends z.ZodObject, Output>(
-  definition: Operation<Input, Output>,
-): Operation<Input, Output> {
-  return definition;
-}
-
 /** The fields of `Given`, at any depth, that `Declared` lacks. */
 type Undeclared<Given, Declared> = unknown extends Declared ? never
   : Given extends readonly (infer Item)[]
@@ -54,10 +48,10 @@ type FieldOf<Union, Key> = Union extends object ? Key extends keyof Union ? Unio
   : never;
 
 /**
- * As `operation`, but it compiles only if `run` returns what `output` declares, and no more. If the
+ * Defines an operation. It compiles only if `run` returns what `output` declares, and no more. If the
  * compiler asks for a second argument, that argument's type names the undeclared field.
  */
-export function exactOperation<Input extends z.ZodObject, Output, Given extends Output>(
+export function operation<Input extends z.ZodObject, Output, Given extends Output>(
   definition:
     & Omit<Operation<Input, NoInfer<Output>>, "output" | "run">
     & {

@@ -8,7 +8,7 @@ import {
   patchShape,
   renderPatch,
 } from "../patches/schema.ts";
-import { exactOperation, fields, onRepository, type Operation, operation } from "./operation.ts";
+import { fields, onRepository, type Operation, operation } from "./operation.ts";
 import type { Call } from "./service.ts";
 import { verifierFields } from "./verification.ts";
 
@@ -140,7 +140,7 @@ function route<Shape extends z.ZodRawShape>(
 
 export const patchOperations: Operation[] = [
   patch,
-  exactOperation({
+  operation({
     summary: "List a repository's patches, the last changed first",
     input: onRepository({ limit }),
     output: patchListShape,

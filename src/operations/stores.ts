@@ -4,6 +4,7 @@ import { messageOf, ServiceError } from "../errors.ts";
 import { PROFILES } from "../retrieval/budget.ts";
 import { SHARED_SCALE } from "../retrieval/compression.ts";
 import { STRATEGIES } from "../retrieval/strategies.ts";
+import { requireChecks } from "../sandbox/checks.ts";
 import { absolute } from "../settings.ts";
 import { fields, type Operation, operation } from "./operation.ts";
 import type { Call } from "./service.ts";
@@ -109,11 +110,12 @@ async function availability({ service, tenant }: Call) {
     service.store().catch(() => {}),
     service.records().catch(() => {}),
   ]);
+  const mayCheck = await Promise.try(requireChecks).then(() => true, () => false);
   return {
     repograph_mcp_server_running: store?.hasMcpServer(tenant) ?? false,
     repograph_working_set_builder_available: store !== undefined,
     repograph_summaries_available: records !== undefined,
-    repograph_verifier_available: true,
+    repograph_verifier_available: mayCheck,
     repograph_task_memory_available: records !== undefined,
     repograph_knowledge_graph_available: store !== undefined,
   };

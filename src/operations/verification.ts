@@ -8,7 +8,7 @@ import {
 } from "../verify/schema.ts";
 import { MAX_FILES, STEPS } from "../verify/steps.ts";
 import type { VerifyOptions } from "../verify/verify.ts";
-import { exactOperation, fields, onRepository, type Operation } from "./operation.ts";
+import { fields, onRepository, type Operation, operation } from "./operation.ts";
 import type { Call } from "./service.ts";
 
 export const verifierFields = {
@@ -44,7 +44,7 @@ async function run(
 
 const summary = "Run the repository's own linters, type checkers and nearest tests on files";
 
-const verify = exactOperation({
+const verify = operation({
   summary: `${summary}; by default on the uncommitted ones`,
   input: onRepository({
     files: files.nullish().describe(files.description!),
@@ -63,7 +63,7 @@ const verify = exactOperation({
   },
 });
 
-const verifyFiles = exactOperation({
+const verifyFiles = operation({
   summary,
   input: z.object({ repo_path: fields.repoPath, files, symbols, ...verifierFields }),
   output: verificationShape,

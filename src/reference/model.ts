@@ -3,7 +3,7 @@ import type { Command } from "commander";
 import { buildProgram } from "../cli/program.ts";
 import { type Route, routesOf } from "../http/routes.ts";
 import type { Operation } from "../operations/operation.ts";
-import { byCapability } from "./capabilities.ts";
+import { byCapability } from "../operations/mod.ts";
 import { limitsOf, notationOf } from "./notation.ts";
 import { choicesOf, propertiesOf, type Schema, type Schemas, schemasOf } from "./schemas.ts";
 

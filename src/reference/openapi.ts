@@ -3,7 +3,7 @@ import { MAX_BODY_BYTES } from "../http/guards.ts";
 import { type Route, routesOf } from "../http/routes.ts";
 import { MAX_NESTING, type Operation } from "../operations/operation.ts";
 import { VERSION } from "../version.ts";
-import { byCapability } from "./capabilities.ts";
+import { byCapability } from "../operations/mod.ts";
 import { choicesOf, propertiesOf, referenceTo, type Schema, schemasOf } from "./schemas.ts";
 
 const TENANT: Schema = { type: "string", pattern: "^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$" };
