@@ -129,6 +129,12 @@ const SIGNATURES = {
     "export const add = (a: string): number",
     ["b.ts", 'import { add } from "./a";\nadd(1);\n'],
   ],
+  javascript: [
+    ["a.js", "export function add(a) {\n  return a;\n}\n"],
+    "export function add(a)",
+    "export function add(a, b)",
+    ["b.js", 'import { add } from "./a.js";\nadd(1);\n'],
+  ],
   rust: [
     ["src/lib.rs", "mod b;\npub fn add<T: Fn(u8)>(a: T) -> u8 {\n    1\n}\n"],
     "pub fn add<T: Fn(u8)>(a: T) -> u8",
@@ -318,6 +324,27 @@ Deno.test("before the first commit, below the top, and outside git", async () =>
   );
 });
 
+Deno.test("an index that is not kept up to date does not hide the change", async () => {
+  using project = commit(folder(SHOP));
+  await using api = inProcess(project.root, { autoindex: false });
+  await api.ask("index");
+  project.write({
+    ...NEW_PARAMETER,
+    "late.py": "from shop.tax import rate\nrate(1, 2)\n",
+    "shop/report.py": null,
+  });
+  const report = await api.ask("changes");
+  assert.deepEqual(filesOf(report), [
+    "added late.py",
+    "deleted shop/report.py",
+    "modified shop/tax.py",
+  ]);
+  assert.deepEqual(placesOf(report.signatures.items[0].callers_not_updated), [
+    "shop/cart.py:6",
+    "tests/test_tax.py:5",
+  ]);
+});
+
 Deno.test("a bad ref is refused, and a shallow clone says what it lacks", async () => {
   using project = commit(commit(folder(SHOP)), NEW_PARAMETER);
   await using api = inProcess(project.root);
@@ -405,6 +432,7 @@ Deno.test("affected takes files, folders, fixtures and edited tests", async () =
   await using api = inProcess(project.root);
   const affected = async (...files) =>
     testsOf(await api.ask("affected", files.length ? { files } : {}));
+  project.write({ "README.md": "Send mail\n", ".github/workflows/tax.yml": "on: push\n" });
   assert.deepEqual(await affected(), []);
   assert.deepEqual(await affected("./shop/mail.py"), ["tests/test_mail.py"]);
   assert.deepEqual(await affected(join(project.root, "shop/db.py")), ["tests/test_orders.py"]);

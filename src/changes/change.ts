@@ -74,11 +74,15 @@ export async function readChange(
 }
 
 /** Line ends that git converts make other bytes of the same text. */
-function isIndexed({ graph, sources }: View, path: string, content: Content | undefined): boolean {
+function isIndexed(
+  { graph, sources, isCurrent }: View,
+  path: string,
+  content: Content | undefined,
+): boolean {
   const file = graph.fileNumber(path);
   if (file === undefined || !content) return file === undefined && !content;
   return graph.tables.files.factsKey.all[file] === content.factsKey ||
-    sources(file).source === content.text;
+    isCurrent && sources(file).source === content.text;
 }
 
 function viewOf(view: View, variants: Variants, graph: Snapshot, edits: Edits): View {

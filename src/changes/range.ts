@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { join } from "node:path";
 import { ServiceError } from "../errors.ts";
 import { skipReasonAt } from "../indexing/content.ts";
-import { NEVER } from "../indexing/discovery.ts";
+import { discover, NEVER } from "../indexing/discovery.ts";
 import type { Entry } from "../indexing/manifest.ts";
 import { MAX_FILE_BYTES } from "../indexing/reading.ts";
 import { bytesAt } from "../indexing/sources.ts";
@@ -55,12 +55,16 @@ export async function readRange(
   only: (path: string) => boolean = () => true,
 ): Promise<NamedChange> {
   const { root } = view;
-  const [{ from, to, baseName }, checkout] = await Promise.all([
+  const [{ from, to, baseName }, checkout, present] = await Promise.all([
     endsOf(root, range),
     readCheckout(root),
+    // An index that is not kept up to date lacks the very edits that are asked about.
+    view.isCurrent
+      ? view.manifest
+      : discover(root, variants.archive.store.directory).then(({ files }) => files),
   ]);
   const [onDisk, inRange] = await Promise.all([
-    againstDisk(view, checkout, to ?? from),
+    againstDisk(root, present, checkout, to ?? from),
     to ? betweenTrees(root, from, to) : [],
   ]);
   const listed = (to ? inRange : onDisk).filter(({ path }) => !NEVER.test(path) && only(path));
@@ -142,18 +146,19 @@ async function endsOf(root: string, { base, commit }: Range): Promise<Ends> {
 
 /** Where the work tree differs from a tree. `entry` is what the index has found there. */
 async function againstDisk(
-  view: View,
+  root: string,
+  present: readonly Entry[],
   checkout: Checkout,
   tree: string,
 ): Promise<(Difference & { entry: Entry | undefined })[]> {
   const listed = new Map((await checkout.against(tree)).map((one) => [one.path, one]));
   const found = [];
-  for (const entry of view.manifest) {
+  for (const entry of present) {
     const { path } = entry;
     const difference = listed.get(path);
     if (!difference && checkout.tracked.has(path)) continue;
     listed.delete(path);
-    if (!isSame(view.root, entry, difference?.before)) {
+    if (!isSame(root, entry, difference?.before)) {
       found.push({ path, before: difference?.before, after: undefined, entry });
     }
   }
@@ -164,16 +169,22 @@ async function againstDisk(
 
 /** Whether a file that git suspects has only been touched. */
 function isSame(root: string, { path, hash, skipped }: Entry, blob: Blob | undefined): boolean {
-  const isRegular = hash !== undefined || skipped === "minified";
+  const isRegular = hash !== undefined || !skipped || /minified|secret/.test(skipped);
   const bytes = blob && isRegular && bytesAt(join(root, path));
   if (!bytes) return false;
   const hasher = createHash(blob.id.length === 40 ? "sha1" : "sha256");
   return hasher.update(`blob ${bytes.length}\0`).update(bytes).digest("hex") === blob.id;
 }
 
-function contentOnDisk({ graph, sources }: View, entry: Entry | undefined): RawChange["after"] {
-  if (!entry?.factsKey) return entry && { skipped: entry.skipped! };
-  return { factsKey: entry.factsKey, text: sources(graph.fileNumber(entry.path)!).source };
+function contentOnDisk(
+  { root, graph, sources }: View,
+  entry: Entry | undefined,
+): RawChange["after"] {
+  if (!entry) return undefined;
+  const { path, factsKey, skipped } = entry;
+  if (factsKey) return { factsKey, text: sources(graph.fileNumber(path)!).source };
+  const bytes = !skipped && bytesAt(join(root, path));
+  return bytes ? contentOf(path, bytes) : { skipped: skipped ?? "unreadable" };
 }
 
 /** Reads the blobs in one go. One that its name rules out, such as a secret, is never read. */

@@ -86,7 +86,10 @@ function compareSignatures(
 ): SymbolChange["signatures"] {
   if (!before || !after || before.parts.join("") === after.parts.join("")) return undefined;
   const [[oldHead, oldList, oldTail], [newHead, newList, newTail]] = [before.parts, after.parts];
-  const isExtended = newList.startsWith(oldList === "()" ? "(" : `${oldList.slice(0, -1)},`);
+  const kept = oldList === "()" ? "(" : `${oldList.slice(0, -1)},`;
+  // JavaScript requires no argument at all, so the first new parameter must look optional too.
+  const isExtended = newList.startsWith(kept) &&
+    /^(\*|[^,]*(\.\.\.|[=?]))/.test(newList.slice(kept.length).replace(/\[[^\]]*\]|<[^>]*>/g, ""));
   const isCompatible = oldHead === newHead && oldTail === newTail && isExtended &&
     before.required !== undefined && before.required === after.required;
   return { before, after, isCompatible };

@@ -1,5 +1,6 @@
 /** Ranks the test files for a change. Pure, and it reads no file. */
 import { Flag } from "../extraction/facts.ts";
+import { isTestPath } from "../graph/enrichment.ts";
 import type { Snapshot } from "../graph/snapshot.ts";
 import type { Commit } from "../indexing/git.ts";
 import { ASIDE } from "../retrieval/corpus.ts";
@@ -19,6 +20,9 @@ const DIRECT = 0.75;
 /** A path in the graph is the reason that a reader can check, so the shortest is given first. */
 const PATHS: readonly Signal[] = ["calls", "inside", "reaches", "callsByName", "usesType"];
 const MAX_REASONS = 2;
+/** Documents, and the settings of CI and of editors. */
+const PAPERWORK =
+  /\.(mdx?|rst|adoc)$|^\.|(^|\/)(LICEN[CS]E|AUTHORS|NOTICE|CHANGE(S|LOG)|CODEOWNERS)(\.txt)?$/;
 
 export interface RankOptions {
   /** From `view.commits()`. Without them, history gives no evidence. */
@@ -56,6 +60,7 @@ export function rankTests(
 ): RankedTest[] {
   const suite = Suite.of(graph);
   const edited = new Set<number>();
+  const eligible = new Set<number>();
   const needed = new Set<number>();
   const tests = new Map<number, { odds: number; best: number; findings: Findings }>();
   for (const subject of subjects) {
@@ -66,6 +71,8 @@ export function rankTests(
       );
     if (isEdited) edited.add(file);
     const matters = !subject.isCosmetic && !ASIDE.test(subject.path);
+    // A changelog helps to rank the tests of the code beside it, but alone it needs none.
+    const isPaperwork = PAPERWORK.test(subject.path) && !isTestPath(subject.path);
     let leader: { odds: number; test: number } | undefined;
     for (const [test, findings] of weigh(graph, subject, commits)) {
       let points = 0;
@@ -73,6 +80,7 @@ export function rankTests(
       const odds = Math.exp(points);
       const entry = tests.getOrInsert(test, { odds: 0, best: 0, findings });
       entry.odds += odds;
+      if (!isPaperwork) eligible.add(test);
       if (odds > entry.best) [entry.best, entry.findings] = [odds, findings];
       if (odds > (leader?.odds ?? 0)) leader = { odds, test };
       if (matters && (findings.calls?.value ?? 0) >= DIRECT) needed.add(test);
@@ -85,7 +93,7 @@ export function rankTests(
   const total = tests.values().reduce((sum, { odds }) => sum + odds, 0);
   const oddsOf = (test: number) => tests.get(test)?.odds ?? 0;
   const byOdds = (a: number, b: number) => oddsOf(b) - oddsOf(a) || a - b;
-  const others = [...tests.keys()].sort(byOdds).filter((test, rank) =>
+  const others = [...all ? tests.keys() : eligible].sort(byOdds).filter((test, rank) =>
     !edited.has(test) &&
     (all || needed.has(test) ||
       oddsOf(test) >= total * (rank < FLOOR.firstCount ? FLOOR.first : FLOOR.any))
