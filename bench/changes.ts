@@ -1,7 +1,8 @@
 /**
  * Times `changes` beside a warm `explore`, through each interface. Each of the latest commits that
  * modify source and a test is left uncommitted on its parent, and is asked about once, so nothing
- * about it is remembered. The index is up to date for both questions.
+ * about it is remembered. As in an agent's work, the index has seen the parent, and it is
+ * up to date for both questions.
  */
 import { basename, join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
@@ -44,6 +45,8 @@ for (const original of repos) {
   const measure = async (name: string, ask: Ask) => {
     const times: number[][] = [];
     for (const [i, one] of cases.entries()) {
+      replay.git("checkout", "--quiet", "--force", "--detach", `${one.id}^`);
+      await ask("explore", { query: questions.at(-1 - i)! });
       stage(one);
       await delay(SETTLE_MS);
       await ask("explore", { query: questions.at(-1 - i)! });

@@ -5,6 +5,7 @@ import type { Snapshot } from "../graph/snapshot.ts";
 import { directoryOf, isWithin, nameOf } from "../paths.ts";
 import type { Evidence } from "./evidence.ts";
 import type { Subject } from "./subjects.ts";
+import type { Suite } from "./suite.ts";
 import { usersOf } from "./users.ts";
 import type { Signal } from "./weights.ts";
 
@@ -23,6 +24,7 @@ const MAX_NAMES = 12;
 
 /** How much of a change arrives at a symbol, and the way that brings the most. */
 interface Flow {
+  /** At the end of its way, a test file. */
   symbol: number;
   amount: number;
   strongest: number;
@@ -31,18 +33,12 @@ interface Flow {
 
 type Flows = Map<number, Flow>;
 
-function pour(
-  flows: Flows,
-  key: number,
-  symbol: number,
-  amount: number,
-  from: Flow | undefined,
-): void {
-  const flow = flows.get(key);
-  if (!flow) flows.set(key, { symbol, amount, strongest: amount, from });
+function pour(flows: Flows, symbol: number, amount: number, from: Flow | undefined): void {
+  const flow = flows.get(symbol);
+  if (!flow) flows.set(symbol, { symbol, amount, strongest: amount, from });
   else {
     flow.amount += amount;
-    if (amount > flow.strongest) Object.assign(flow, { symbol, strongest: amount, from });
+    if (amount > flow.strongest) [flow.strongest, flow.from] = [amount, from];
   }
 }
 
@@ -61,24 +57,16 @@ export function followUses(graph: Snapshot, subject: Subject, evidence: Evidence
   const label = (symbol: number) => graph.localName(symbol) || nameOf(graph.paths[file[symbol]]);
   /** Tests of one file count with diminishing returns. Helpers among the tests pass the flow on. */
   const arrive = (at: Flows, tests: readonly number[], flow: Flow, next?: Flows, share = 1) => {
-    const byFile = Map.groupBy(tests, (test) => file[test]);
-    const amount = share * flow.amount / Math.sqrt(byFile.size);
-    for (const [holder, own] of byFile) {
-      pour(at, holder, own[0], amount * (1 + Math.log(own.length)), flow);
-      if (!next) continue;
-      for (const test of own) {
-        if (
-          !evidence.suite.holds[holder] ||
-          usersOf(graph, test).tests.some((user) => file[user] !== holder)
-        ) pour(next, test, test, amount, flow);
-      }
-    }
+    const { files, helpers } = groupTests(evidence.suite, tests);
+    const amount = share * flow.amount / Math.sqrt(files.length);
+    for (const { holder, weight } of files) pour(at, holder, amount * weight, flow);
+    if (next) { for (const helper of helpers) pour(next, helper, amount, flow); }
   };
 
   const total = subject.symbols.values().reduce((sum, lines) => sum + Math.sqrt(lines), 0);
   let level: Flows = new Map();
   for (const [symbol, lines] of subject.symbols) {
-    pour(level, symbol, symbol, Math.sqrt(lines) / total, undefined);
+    pour(level, symbol, Math.sqrt(lines) / total, undefined);
   }
   const seen = new Set<number>();
   for (let step = 0; step < MAX_STEPS && level.size; step++) {
@@ -93,16 +81,16 @@ export function followUses(graph: Snapshot, subject: Subject, evidence: Evidence
       if (graph.has(symbol, Flag.Test)) {
         arrive(arrivals.reaches, takersOfFixture(graph, symbol), flow);
       }
-      for (const user of code) pour(next, user, user, DECAY * amount / code.length ** 0.75, flow);
-      for (const base of bases) pour(next, base, base, WEAK_STEP * amount / bases.length, flow);
+      for (const user of code) pour(next, user, DECAY * amount / code.length ** 0.75, flow);
+      for (const base of bases) pour(next, base, WEAK_STEP * amount / bases.length, flow);
       if (graph.kindOf(symbol) === "module") continue;
       const holder = parent[symbol];
-      if (categoryOf(graph.kindOf(holder)) === "function") pour(next, holder, holder, amount, flow);
+      if (categoryOf(graph.kindOf(holder)) === "function") pour(next, holder, amount, flow);
       else if (graph.kindOf(holder) !== "module") {
         if (step === 0) {
           arrive(arrivals.usesType, usersOf(graph, holder).tests, { ...flow, symbol: holder });
         }
-        pour(next, holder, holder, WEAK_STEP * amount, flow);
+        pour(next, holder, WEAK_STEP * amount, flow);
       }
       if (step > 1 || rank >= MAX_NAMES) continue;
       const name = graph.nameOf(symbol);
@@ -114,7 +102,7 @@ export function followUses(graph: Snapshot, subject: Subject, evidence: Evidence
       );
       arrive(arrivals.callsByName, inTests, flow, undefined, 1 / Math.sqrt(namesakes));
       for (const user of inCode) {
-        pour(next, user, user, WEAK_STEP * amount / namesakes / inCode.length ** 0.75, flow);
+        pour(next, user, WEAK_STEP * amount / namesakes / inCode.length ** 0.75, flow);
       }
     }
     level = next;
@@ -142,6 +130,30 @@ export function followUses(graph: Snapshot, subject: Subject, evidence: Evidence
       }
     }
   }
+}
+
+interface TestGroups {
+  files: { holder: number; weight: number }[];
+  /** Those that tests of other files use. */
+  helpers: number[];
+}
+
+/** By the list itself, which the graph keeps. A hub's has thousands. */
+const groups = new WeakMap<readonly number[], TestGroups>();
+
+function groupTests({ graph, holds }: Suite, tests: readonly number[]): TestGroups {
+  const { file } = graph.tables.symbols;
+  return groups.getOrInsertComputed(tests, () => ({
+    files: Array.from(
+      Map.groupBy(tests, (test) => file[test]),
+      ([holder, own]) => ({ holder, weight: 1 + Math.log(own.length) }),
+    ),
+    helpers: tests.filter((test) =>
+      !holds[file[test]] ||
+      graph.rowsTo(test).length &&
+        usersOf(graph, test).tests.some((user) => file[user] !== file[test])
+    ),
+  }));
 }
 
 /** From 0 to about 1. */
@@ -174,12 +186,12 @@ function takersOfFixture(graph: Snapshot, symbol: number): number[] {
 /** Which tests use anything of the changed file, and how often. */
 export function findUsersOfFile(graph: Snapshot, changed: number, evidence: Evidence): void {
   const { edges } = graph.layer;
-  const { file } = graph.tables.symbols;
+  const { file, flags } = graph.tables.symbols;
   const counts = new Map<number, number>();
   for (const symbol of graph.symbolsIn(changed)) {
     for (const row of graph.rowsTo(symbol)) {
       const user = edges.from[row] - 1;
-      if (graph.has(user, Flag.Test)) counts.set(file[user], (counts.get(file[user]) ?? 0) + 1);
+      if (flags[user] & Flag.Test) counts.set(file[user], (counts.get(file[user]) ?? 0) + 1);
     }
   }
   const most = counts.values().reduce((a, b) => Math.max(a, b), 0);

@@ -28,6 +28,10 @@ export interface PathWords {
   folders: string[];
 }
 
+/** An edit makes a new graph, with the same paths. */
+const knownPaths = new Map<string, PathWords>();
+const MAX_KNOWN_PATHS = 50_000;
+
 export class Suite {
   static #ofGraph = new WeakMap<Snapshot, Suite>();
 
@@ -39,7 +43,6 @@ export class Suite {
   #rarities = new Map<number, number>();
   #packages: Set<string> | undefined;
   #packageOf = new Map<string, string | undefined>();
-  #words = new Map<number, PathWords>();
 
   static of(graph: Snapshot): Suite {
     return Suite.#ofGraph.getOrInsertComputed(graph, () => new Suite(graph));
@@ -98,7 +101,8 @@ export class Suite {
   }
 
   wordsOf(file: number): PathWords {
-    return this.#words.getOrInsertComputed(file, () => pathWords(this.graph.paths[file]));
+    if (knownPaths.size > MAX_KNOWN_PATHS) knownPaths.clear();
+    return knownPaths.getOrInsertComputed(this.graph.paths[file], pathWords);
   }
 }
 
