@@ -7,6 +7,7 @@
 import { basename, join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { readBlobs, readCheckout, resolve } from "../src/changes/git.ts";
+import { recentCommits } from "../src/indexing/git.ts";
 import { Replay } from "./replay.ts";
 import { startMcp, startRest } from "./servers.ts";
 import { questionAbout, subjectsIn } from "./subjects.ts";
@@ -18,11 +19,13 @@ const WARM_UP_COMMITS = 2;
 
 type Ask = (query: "explore" | "changes", input: Record<string, string>) => Promise<unknown>;
 
-/** The git commands that `changes` adds to a call, on their own. */
-async function askGit(root: string): Promise<void> {
+/** The git commands that `changes` adds to a call, on their own. A server keeps the history. */
+async function askGit(root: string, readsHistory: boolean): Promise<void> {
+  const history = readsHistory && recentCommits(root);
   const [[head], checkout] = await Promise.all([resolve(root, ["HEAD"]), readCheckout(root)]);
   const differences = await checkout.against(head!.id);
   await readBlobs(root, differences.flatMap(({ before }) => before?.id ?? []), Infinity);
+  await history;
 }
 
 const { repos, runs } = options("bench:changes", 15);
@@ -46,7 +49,7 @@ for (const original of repos) {
     const times: number[][] = [];
     for (const [i, one] of cases.entries()) {
       replay.git("checkout", "--quiet", "--force", "--detach", `${one.id}^`);
-      await ask("explore", { query: questions.at(-1 - i)! });
+      await ask("changes", {});
       stage(one);
       await delay(SETTLE_MS);
       await ask("explore", { query: questions.at(-1 - i)! });
@@ -54,7 +57,7 @@ for (const original of repos) {
       times.push([
         await milliseconds(() => ask("explore", { query: questions[i] })),
         await milliseconds(() => ask("changes", {})),
-        await milliseconds(() => askGit(root)),
+        await milliseconds(() => askGit(root, name === "command")),
       ]);
     }
     const [explore, changes, git] = [0, 1, 2].map((at) =>

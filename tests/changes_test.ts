@@ -100,10 +100,47 @@ Deno.test("a changed signature lists the callers that still have the old argumen
   );
   assert.match(
     await api.text("changes"),
-    /\+ def rate\(country, year=None\)\n {4}only optional parameters are new/,
+    /\+ def rate\(country, year=None\)\n {4}all callers: 1 updated, 2 still fitting/,
   );
   project.write(edit("shop/tax.py", "rate(country)", "rate(\n    country,\n)"));
   assert.equal((await api.ask("changes")).signatures.total, 0);
+});
+
+Deno.test("a call whose arguments still fit is told from one whose do not", async () => {
+  const calls = ["f(1)", 'f("a, b", 2)', "f(1, c=3)", "f(1, b=2)", "f(*all)", "f((1, 2))"];
+  const define = (parameters) => ({ "a.py": `def f(${parameters}):\n    pass\n` });
+  using project = commit(
+    folder({ ...define("a, b=1, c=2"), "b.py": `from a import f\n${calls.join("\n")}\n` }),
+  );
+  await using api = inProcess(project.root);
+  for (
+    const [parameters, misfits] of Object.entries({
+      "a, c=2": ['f("a, b", 2)', "f(1, b=2)", "f(*all)"],
+      "a, b, c=2": ["f(1)", "f(1, c=3)", "f(*all)", "f((1, 2))"],
+      "a, *, b=1, c=2": ['f("a, b", 2)', "f(*all)"],
+      "a: dict[str, int], b: int = 5, c=2, **rest": [],
+      "a, b=1, c=2, *, d": calls,
+    })
+  ) {
+    project.write(define(parameters));
+    const { items } = (await api.ask("changes")).signatures.items[0].callers_not_updated;
+    assert.deepEqual([items.length, items.filter(({ fits }) => !fits).map(({ text }) => text)], [
+      6,
+      misfits,
+    ], parameters);
+  }
+});
+
+Deno.test("a member that another type lacks is no use of a removed one", async () => {
+  using project = commit(
+    folder({
+      "a.py": "class A:\n    def size(self):\n        pass\n",
+      "b.py": "class B:\n    pass\n",
+    }),
+  );
+  await using api = inProcess(project.root);
+  project.write({ "a.py": "class A:\n    pass\n", "b.py": "class B:\n    pass\n\nB().size()\n" });
+  assert.equal((await api.ask("changes")).dangling.total, 0);
 });
 
 /** The callee's file, its old and new header, and a file with a call that stays on line 2. */

@@ -6,11 +6,14 @@ import type { Snapshot } from "../graph/snapshot.ts";
 import { danglingUses, distinctLines, standInsOf, sureUses, usesOf } from "../graph/uses.ts";
 import { languageIn } from "../indexing/shelf.ts";
 import type { Change, ReadFile } from "./change.ts";
+import { Outline } from "./outline.ts";
+import { mayFit, type SignatureChange, stillFits } from "./signatures.ts";
 import type { SymbolChange } from "./symbols.ts";
 
 export interface Callers {
   updated: number;
-  notUpdated: Edge[];
+  /** Those whose arguments no longer fit come first. */
+  notUpdated: { edge: Edge; fits: boolean }[];
   /** Overrides whose signature the change has not touched. */
   overrides: number[];
 }
@@ -44,6 +47,7 @@ export class Breakage {
   #edges = new Map<number, Map<string, Edge[]>>();
   /** The symbols that are new, or have a new signature. */
   #resigned = new Set<number>();
+  #outlines = new Map<number, Outline>();
   #oldCalls = new Map<ReadFile, Map<string, Set<string>>>();
 
   constructor(readonly change: Change) {
@@ -60,7 +64,10 @@ export class Breakage {
   }
 
   /** Of a symbol whose signature has changed. */
-  async callersOf(changed: ReadFile, { before, after }: SymbolChange): Promise<Callers> {
+  async callersOf(
+    changed: ReadFile,
+    { before, after, signatures }: SymbolChange,
+  ): Promise<Callers> {
     const graph = this.#graph;
     const symbol = inGraph(graph, changed.file!, after!);
     const name = graph.nameOf(symbol);
@@ -85,7 +92,11 @@ export class Breakage {
     }
     const isUse = (edge: Edge) => edge.kind === "CALLS" || graph.has(edge.from, Flag.Declaration);
     const calls = distinctLines(uses.filter(isUse));
-    const notUpdated = calls.filter((edge) => !this.#isRewritten(edge));
+    const notUpdated = [];
+    for (const edge of calls.filter((edge) => !this.#isRewritten(edge))) {
+      notUpdated.push({ edge, fits: mayFit(signatures!) && await this.#fits(edge, signatures!) });
+    }
+    notUpdated.sort((a, b) => +a.fits - +b.fits);
     return {
       updated: calls.length - notUpdated.length,
       notUpdated,
@@ -113,14 +124,23 @@ export class Breakage {
         const name = outline.nameOf(symbol);
         const uses = danglingUses(graph, name);
         const suspects = uses.broken.filter((edge) => isOwn(edge) && isLost(edge));
+        const isMember = outline.names[symbol].includes(".");
+        // Of the uses that are new, `other.name` lacks its target whatever became of this symbol.
+        const mayMeanIt = ({ file, label }: Edge) =>
+          isMember ? file === changed.file : !label.includes(".") ||
+            label.includes(`${moduleId(changed.oldPath).split(".").at(-1)}.`);
         // A name without a target may always have lacked one. Only the earlier graph can tell.
         const lost = hasLeft || suspects.length
-          ? await this.#lostUses(changed, symbol, removed.has(symbol) ? suspects : [])
+          ? await this.#lostUses(
+            changed,
+            symbol,
+            removed.has(symbol) ? suspects.filter(mayMeanIt) : [],
+          )
           : [];
         const broken = lost.filter((edge) =>
           isLost(edge) || edge.outcome === "imported" && importers.has(edge.file)
         );
-        const isLast = removed.has(symbol) && outline.names[symbol].includes(".") &&
+        const isLast = removed.has(symbol) && isMember &&
           graph.named(name).length === 0;
         const possible = [
           ...lost.filter(({ outcome }) => outcome === "unknown"),
@@ -214,10 +234,18 @@ export class Breakage {
       const numbers = Array.from({ length: before.lines.count }, (_, i) => i + 1);
       return new Set(
         numbers.filter((at) => before.lines.text(at).includes(name)).flatMap((at) =>
-          before.callsAt(at, name)
+          before.callsAt(at, name).map(({ text }) => text)
         ),
       );
     });
-    return after!.callsAt(line, name).every((call) => !known.has(call));
+    return after!.callsAt(line, name).every(({ text }) => !known.has(text));
+  }
+
+  async #fits({ file, line, name }: Edge, signatures: SignatureChange): Promise<boolean> {
+    if (signatures.isCompatible) return true;
+    const { sources, factsOf } = this.change.after;
+    const outline = this.#changed.get(file)?.outlines.after ?? this.#outlines.get(file) ??
+      this.#outlines.getOrInsert(file, new Outline(sources(file).source, await factsOf(file)));
+    return outline.callsAt(line, name).every(({ given }) => stillFits(signatures, given));
   }
 }

@@ -1,5 +1,5 @@
 /** One version of a file, cut into the lines that each of its symbols owns. */
-import { categoryOf, type Facts, type Kind, KINDS, Op, REGION_KINDS } from "../extraction/facts.ts";
+import { categoryOf, type Facts, type Kind, KINDS, REGION_KINDS } from "../extraction/facts.ts";
 import { Lines } from "../extraction/lines.ts";
 
 /** A signature or a call is read no further than this. */
@@ -12,8 +12,15 @@ export interface Signature {
   text: string;
   /** What precedes the parameters, the parameters, and what follows them, without spaces. */
   parts: [head: string, parameters: string, tail: string];
-  /** How many arguments a call needs, where the language's rules tell. */
-  required: number | undefined;
+  /** Each without spaces. */
+  parameters: string[];
+}
+
+export interface CallText {
+  /** The name and the arguments, without spaces. */
+  text: string;
+  /** Undefined if it has no brackets. */
+  given: string[] | undefined;
 }
 
 /** Symbols are numbered as in the facts: 0 is the module. */
@@ -78,7 +85,7 @@ export class Outline {
   /** A function's header, over however many lines it runs. */
   signatureOf(symbol: number): Signature | undefined {
     if (categoryOf(this.kindOf(symbol)) !== "function") return undefined;
-    const { symbols, exprs } = this.facts;
+    const { symbols } = this.facts;
     const start = this.lines.start(symbols.line[symbol]);
     const limit = Math.min(start + MAX_SPAN_CHARS, this.lines.start(symbols.endLine[symbol] + 1));
     const text = this.#skeletonAt(start, limit);
@@ -91,19 +98,18 @@ export class Outline {
     const close = isBare ? named : endOfBrackets(text, open);
     const tail =
       /^.*?(?=\s*(\{\s*$|\s\{|^\{|=>|;|:\s*$|$))/.exec(text.slice(close).split("\n", 1)[0])![0];
-    // A colon that opens a body on the same line is no return type.
-    const end = close + (/^:/.test(tail) && /\bdef\s/.test(text.slice(0, named)) ? 0 : tail.length);
+    // After `def`, a colon opens the body. Elsewhere it leads to the result's type.
+    const end = close + (/\bdef\s/.test(text.slice(0, named)) ? tail.split(":")[0] : tail).length;
     const cut = (from: number, to: number) => this.code.slice(start + from, start + to);
-    const type = symbols.type[symbol];
     return {
       text: cut(0, end).trim().replace(/\s+/g, " ").replace(/\( /g, "(").replace(/,? \)/g, ")"),
       parts: [compact(cut(0, open)), compact(cut(open, close)), compact(cut(close, end))],
-      required: exprs.op[type] === Op.Function ? exprs.c[type] >> 1 : undefined,
+      parameters: this.#items(start + open, start + close, /[([{<]/, /[)\]}>]/),
     };
   }
 
-  /** The calls of a name that start on a line, each with its arguments and without spaces. */
-  callsAt(line: number, name: string): string[] {
+  /** The calls of a name that start on a line. */
+  callsAt(line: number, name: string): CallText[] {
     const [start, next] = [this.lines.start(line), this.lines.start(line + 1)];
     const text = this.#skeletonAt(start, next + MAX_SPAN_CHARS);
     const calls = [];
@@ -114,9 +120,29 @@ export class Outline {
     ) {
       const opening = /^(\s*(::)?<[^(){};]*>)?[ \t]*\(/.exec(text.slice(at));
       const end = opening ? endOfBrackets(text, at + opening[0].length - 1) : next - start;
-      calls.push(compact(this.code.slice(start + at - name.length, start + end)));
+      calls.push({
+        text: compact(this.code.slice(start + at - name.length, start + end)),
+        given: opening
+          ? this.#items(start + at + opening[0].length - 1, start + end, /[([{]/, /[)\]}]/)
+          : undefined,
+      });
     }
-    return calls.length ? calls : [compact(this.code.slice(start, next))];
+    return calls.length
+      ? calls
+      : [{ text: compact(this.code.slice(start, next)), given: undefined }];
+  }
+
+  /** What the commas separate in the brackets from `open` to `close`. */
+  #items(open: number, close: number, opens: RegExp, closes: RegExp): string[] {
+    const text = this.#skeletonAt(open, close).replace(/[=-]>/g, "__");
+    const items = [];
+    for (let at = 0, depth = 0, from = 1; at < text.length; at++) {
+      depth += Number(opens.test(text[at])) - Number(closes.test(text[at]));
+      if (at < text.length - 1 && (text[at] !== "," || depth !== 1)) continue;
+      items.push(compact(this.code.slice(open + from, open + at)));
+      from = at + 1;
+    }
+    return items.filter(Boolean);
   }
 
   /** Code in which no bracket belongs to a string. */
@@ -144,7 +170,7 @@ export class Outline {
 }
 
 /** Without spaces and trailing commas, which a formatter moves. */
-export function compact(code: string): string {
+function compact(code: string): string {
   return code.replace(/\s+/g, "").replace(/,(?=[)\]}])/g, "");
 }
 

@@ -70,17 +70,25 @@ function renderGone(
 }
 
 function renderSignature(one: ChangeReport["signatures"]["items"][number]): string[] {
-  const { callers_updated: updated, callers_not_updated: left } = one;
-  const callers = one.compatible
-    ? [`    only optional parameters are new; ${plural(left.total, "call")} can stay`]
-    : left.total
-    ? nested("callers not updated", left, renderLines)
-    : [`    ${updated ? `${plural(updated, "caller")} updated, none left` : "no callers"}`];
+  const {
+    callers_updated: updated,
+    callers_fitting: fitting,
+    callers_not_updated: { total, items },
+  } = one;
+  const left = { total: total - fitting, items: items.filter(({ fits }) => !fits) };
+  const settled = [updated && `${updated} updated`, fitting && `${fitting} still fitting`].filter(
+    Boolean,
+  );
   return [
     renderPlace(one),
     `    - ${one.before}`,
     `    + ${one.after}`,
-    ...callers,
+    ...nested("callers not updated", left, renderLines),
+    ...settled.length
+      ? [`    ${left.total ? "other" : "all"} callers: ${settled.join(", ")}`]
+      : left.total
+      ? []
+      : ["    no callers"],
     ...nested("overrides not updated", one.overrides_not_updated, (all) => all.map(renderPlace)),
   ];
 }

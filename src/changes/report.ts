@@ -20,6 +20,7 @@ export { renderReport } from "./render.ts";
 export { type ChangeReport, reportSchema } from "./schema.ts";
 
 const SECRET = "likely secret";
+const MIN_SHARE = 3;
 
 /** One file of a draft. A side is null where the file does not exist; a rename is two entries. */
 export interface DraftFile {
@@ -71,7 +72,9 @@ export async function reportChange(
   const { after: view, files } = change;
   const { graph } = view;
   const list = <T>(all: readonly T[]) => listing(all, limit, (item) => item);
-  const sites = (edges: readonly Edge[]) => listing(edges, limit, (edge) => siteOf(view, edge));
+  // The entries of a list share the limit for their own lists.
+  const shareAmong = (count: number) =>
+    Math.min(limit, Math.max(MIN_SHARE, Math.floor(limit / count)));
   const entries = files.filter(({ before, after }) =>
     !(after ?? before)!.factsKey.startsWith("text:")
   )
@@ -82,8 +85,14 @@ export async function reportChange(
 
   const breakage = new Breakage(change);
   const gone = await breakage.dangling();
+  const sites = (edges: readonly Edge[]) =>
+    listing(edges, shareAmong(gone.length), (edge) => siteOf(view, edge));
   const signatures = [];
-  for (const { file, symbol } of entries.filter(({ symbol }) => symbol.signatures)) {
+  const resigned = entries.filter(({ symbol }) => symbol.signatures);
+  const room = shareAmong(
+    resigned.filter(({ symbol }) => !symbol.signatures!.isCompatible).length || resigned.length,
+  );
+  for (const { file, symbol } of resigned) {
     const { before, after, isCompatible } = symbol.signatures!;
     const { updated, notUpdated, overrides } = await breakage.callersOf(file, symbol);
     signatures.push({
@@ -92,8 +101,13 @@ export async function reportChange(
       after: after.text,
       compatible: isCompatible,
       callers_updated: updated,
-      callers_not_updated: sites(notUpdated),
-      overrides_not_updated: listing(overrides, limit, (other) => placeOf(graph, other)),
+      callers_fitting: notUpdated.filter(({ fits }) => fits).length,
+      callers_not_updated: listing(
+        notUpdated,
+        room,
+        ({ edge, fits }) => ({ ...siteOf(view, edge), fits }),
+      ),
+      overrides_not_updated: listing(overrides, room, (other) => placeOf(graph, other)),
     });
   }
   const symbols = entries.filter(({ file, symbol }) => isWorthListing(file, symbol))
@@ -117,7 +131,8 @@ export async function reportChange(
     }),
   );
   const needsWork = (one: ChangeReport["signatures"]["items"][number]) =>
-    !one.compatible && one.callers_not_updated.total + one.overrides_not_updated.total > 0;
+    one.callers_not_updated.total > one.callers_fitting ||
+    !one.compatible && one.overrides_not_updated.total > 0;
   return {
     checkout: view.heading,
     ...states,

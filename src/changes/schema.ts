@@ -56,9 +56,10 @@ export function reportSchema() {
       ...place,
       before: z.string(),
       after: z.string(),
-      compatible: z.boolean().describe("Only optional parameters were added"),
+      compatible: z.boolean().describe("Only annotations, defaults or optional parameters differ"),
       callers_updated: z.int(),
-      callers_not_updated: listingShape(site),
+      callers_fitting: z.int().describe("Those not updated whose arguments still fit"),
+      callers_not_updated: listingShape(site.extend({ fits: z.boolean() })),
       overrides_not_updated: listingShape(z.object(place)),
     })),
     dangling: listingShape(

@@ -1,6 +1,7 @@
 /** Which symbols differ between two versions of a file. */
 import { categoryOf } from "../extraction/facts.ts";
-import type { Outline, Signature } from "./outline.ts";
+import type { Outline } from "./outline.ts";
+import { compareSignatures, type SignatureChange } from "./signatures.ts";
 
 export interface SymbolChange {
   /** Its numbers in the two outlines. It lacks one if it was added or removed. */
@@ -8,7 +9,7 @@ export interface SymbolChange {
   after: number | undefined;
   /** Only comments or blank space differ. */
   isCosmetic: boolean;
-  signatures?: { before: Signature; after: Signature; isCompatible: boolean };
+  signatures?: SignatureChange;
   /** The lines that only one version has, trimmed. */
   newLines: string[];
   oldLines: string[];
@@ -78,21 +79,6 @@ function pairNamesakes(
     ...olds.map((old): Pair => [old, undefined]),
     ...news.map((fresh): Pair => [undefined, fresh]),
   ];
-}
-
-function compareSignatures(
-  before: Signature | undefined,
-  after: Signature | undefined,
-): SymbolChange["signatures"] {
-  if (!before || !after || before.parts.join("") === after.parts.join("")) return undefined;
-  const [[oldHead, oldList, oldTail], [newHead, newList, newTail]] = [before.parts, after.parts];
-  const kept = oldList === "()" ? "(" : `${oldList.slice(0, -1)},`;
-  // JavaScript requires no argument at all, so the first new parameter must look optional too.
-  const isExtended = newList.startsWith(kept) &&
-    /^(\*|[^,]*(\.\.\.|[=?]))/.test(newList.slice(kept.length).replace(/\[[^\]]*\]|<[^>]*>/g, ""));
-  const isCompatible = oldHead === newHead && oldTail === newTail && isExtended &&
-    before.required !== undefined && before.required === after.required;
-  return { before, after, isCompatible };
 }
 
 function without(lines: readonly string[], others: readonly string[]): string[] {

@@ -25,6 +25,8 @@ const changes = operation({
   async run({ repo_path, limit, ...range }, call) {
     const loading = Promise.all([import("../changes/range.ts"), import("../changes/report.ts")]);
     return await call.read(repo_path, async (view) => {
+      // The history is read while git is at work on the diff. The view keeps it.
+      view.commits();
       const [{ readRange }, { reportChange }] = await loading;
       await using variants = await view.variants();
       const { change, states } = await readRange(view, variants, range);
