@@ -131,6 +131,24 @@ Deno.test("a call whose arguments still fit is told from one whose do not", asyn
   }
 });
 
+Deno.test("a renamed parameter fits, and swapped ones do not", async () => {
+  const define = (parameters, before) => ({
+    "a.ts": `export const o = { ${before}f(${parameters}) {} };\no.f(1, 2);\n`,
+  });
+  using project = commit(folder(define("a: number, b: number", "")));
+  await using api = inProcess(project.root);
+  for (const [parameters, fitting] of [["a: number, _b: number", 1], ["b: number, a: number", 0]]) {
+    project.write(define(parameters, "x: 1, "));
+    const [{ after, callers_fitting, callers_not_updated }] =
+      (await api.ask("changes")).signatures.items;
+    assert.deepEqual([after, callers_fitting, callers_not_updated.total], [
+      `f(${parameters})`,
+      fitting,
+      1,
+    ]);
+  }
+});
+
 Deno.test("a member that another type lacks is no use of a removed one", async () => {
   using project = commit(
     folder({

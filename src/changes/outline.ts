@@ -100,10 +100,14 @@ export class Outline {
       /^.*?(?=\s*(\{\s*$|\s\{|^\{|=>|;|:\s*$|$))/.exec(text.slice(close).split("\n", 1)[0])![0];
     // After `def`, a colon opens the body. Elsewhere it leads to the result's type.
     const end = close + (/\bdef\s/.test(text.slice(0, named)) ? tail.split(":")[0] : tail).length;
+    // On a line that it shares, it starts after what opens the code around it.
+    const lead = text.slice(0, named);
+    const isNested = lead.split(/[({]/).length > lead.split(/[)}]/).length;
+    const first = isNested ? lead.search(/[^({,;]*$/) : 0;
     const cut = (from: number, to: number) => this.code.slice(start + from, start + to);
     return {
-      text: cut(0, end).trim().replace(/\s+/g, " ").replace(/\( /g, "(").replace(/,? \)/g, ")"),
-      parts: [compact(cut(0, open)), compact(cut(open, close)), compact(cut(close, end))],
+      text: cut(first, end).trim().replace(/\s+/g, " ").replace(/\( /g, "(").replace(/,? \)/g, ")"),
+      parts: [compact(cut(first, open)), compact(cut(open, close)), compact(cut(close, end))],
       parameters: this.#items(start + open, start + close, /[([{<]/, /[)\]}>]/),
     };
   }

@@ -43,9 +43,13 @@ export function stillFits(
   const filled = given.map((argument, position) => {
     const name = NAMED_ARGUMENT.exec(argument)?.[1];
     const [old, fresh] = [olds, news].map((all) =>
-      name ? all.find((one) => declarationOf(one).replace(/\??:.*/, "") === name) : all[position]
+      name ? all.find((one) => nameOf(one) === name) : all[position]
     );
-    return old && isSame(old, fresh) ? fresh : undefined;
+    const isRenamed = fresh && !olds.includes(fresh) && !news.includes(old!) && typeOf(fresh) &&
+      typeOf(fresh) === typeOf(old ?? "");
+    return old && (isSame(old, fresh) || isRenamed && olds.length === news.length)
+      ? fresh
+      : undefined;
   });
   return filled.every(Boolean) && news.every((one) => filled.includes(one) || isOptional(one));
 }
@@ -68,13 +72,21 @@ function declarationOf(parameter: string): string {
   return parameter.replace(/=(?!>).*/, "");
 }
 
+/** Where it follows a colon. */
+function typeOf(parameter: string): string | undefined {
+  return /^[^:]*:(?!:)(.*)/.exec(declarationOf(parameter))?.[1];
+}
+
+function nameOf(parameter: string): string {
+  return declarationOf(parameter).replace(/\??:.*/, "");
+}
+
 /** A parameter may get a type, or more types to choose from. */
-function isSame(old: string, fresh: string | undefined): boolean {
-  const [was, is] = [old, fresh ?? ""].map(declarationOf);
-  const [[oldName, oldType], [newName, newType]] = [was, is].map((one) => one.split(/:(?!:)(.*)/));
-  return was === is ||
-    oldName === newName && newType !== undefined &&
-      (oldType === undefined || `|${newType}|`.includes(`|${oldType}|`));
+function isSame(old: string, fresh = ""): boolean {
+  const [was, is] = [typeOf(old), typeOf(fresh)];
+  return declarationOf(old) === declarationOf(fresh) ||
+    nameOf(old) === nameOf(fresh) && is !== undefined &&
+      (was === undefined || `|${is}|`.includes(`|${was}|`));
 }
 
 function isOptional(parameter: string): boolean {
