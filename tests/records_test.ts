@@ -283,6 +283,38 @@ Deno.test("the operational store in KV", async (t) => {
   database.close();
 });
 
+Deno.test("old traces go by the hundred, with their totals, segments and marks", async () => {
+  using place = folder({}, { git: false });
+  const database = await KvDatabase.open(place.root);
+  const records = database.of("t");
+  const large = { ...trace(1), query: "x".repeat(70_000) };
+  await records.put({ trace: [large, ...Array.from({ length: 250 }, () => trace(3))] });
+  const [before, kept] = [now(), trace(7)];
+  await records.put({ trace: [kept] });
+  await Promise.all([records.forgetTraces(before), records.forgetTraces(before)]);
+  const { traces, trace_tokens } = await records.counts();
+  assert.deepEqual([traces, trace_tokens, await records.recentTraces(5)], [1, 7, [kept]]);
+  database.close();
+  using kv = await Deno.openKv(database.path);
+  const count = async (...prefix) => (await Array.fromAsync(kv.list({ prefix }))).length;
+  assert.deepEqual([await count("unsent"), await count("tenant", "t", "blob")], [1, 0]);
+});
+
+Deno.test("a backlog arrives over a line that is too slow for a full batch", async () => {
+  using place = folder({}, { git: false });
+  const database = await KvDatabase.open(place.root);
+  await database.of("t").put({ trace: Array.from({ length: 120 }, () => trace(1)) });
+  const arrived = [];
+  for (let tries = 0; tries < 20; tries++) {
+    await database.sendChanges("one", async (_, { trace }) => {
+      assert.ok(trace.length <= 10, "timed out");
+      arrived.push(...await trace);
+    }).catch(() => {});
+  }
+  assert.equal(arrived.length, 120);
+  database.close();
+});
+
 testWithBackends("the operational store in Postgres", async (t) => {
   await using server = await startPostgres();
 
@@ -300,6 +332,52 @@ testWithBackends("the operational store in Postgres", async (t) => {
     await contract(t, (tenant) => relay.of(tenant, assert.fail));
     await relay.close();
     local.close();
+  });
+
+  await t.step("a database that is prepared beside a running server misses no write", async () => {
+    using place = folder({}, { git: false });
+    const local = await KvDatabase.open(place.root);
+    const urls = [await server.newDatabase("former"), await server.newDatabase("coming")];
+    const [running, next] = urls.map((url) => new Relay(local, new URL(url), { migrates: true }));
+    await running.of("t", assert.fail).put({ task: [task("before")] });
+    await next.migrate();
+    await running.of("t", assert.fail).put({ task: [task("between")] });
+    await running.close();
+    assert.equal((await next.of("t", assert.fail).counts()).tasks, 2);
+    await next.close();
+    local.close();
+  });
+
+  await t.step("a backlog that takes long is not called silence", async () => {
+    using place = folder({}, { git: false });
+    const local = await KvDatabase.open(place.root);
+    const relay = new Relay(local, new URL(await server.newDatabase("busy")), { migrates: true });
+    await relay.migrate();
+    await server.query(
+      `create function slow() returns trigger language plpgsql as 'begin perform pg_sleep(60); return new; end';
+      create trigger slow before insert on retrieval_traces for each row when (new.token_estimate = 2) execute function slow()`,
+      "busy",
+    );
+    await local.of("t").put({ trace: Array.from({ length: 20 }, (_, i) => trace(i < 19 ? 1 : 2)) });
+    assert.match((await relay.status()).error, /still being sent/);
+    await relay.close();
+    local.close();
+  });
+
+  await t.step("a database that cannot hold every text is refused at the start", async () => {
+    await server.query("create database latin encoding 'LATIN1' template template0");
+    const database = new PostgresDatabase(new URL("latin", server.url));
+    await assert.rejects(database.migrate(), /encoding is LATIN1.*UTF8/);
+    await database.close();
+  });
+
+  await t.step("a stored row's keys are only ever names of columns", async () => {
+    const database = new PostgresDatabase(new URL(server.url));
+    await assert.rejects(
+      new PostgresRecords(database, "t").put({ trace: [{ ...trace(1), 'a") b': 1 }] }),
+      /column "a"\) b" .*does not exist/,
+    );
+    await database.close();
   });
 
   await t.step("migrations run once when many start at once", async () => {

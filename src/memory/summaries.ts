@@ -25,6 +25,8 @@ export class Library {
   #view: View | undefined;
   #records: Records;
   #repo: string;
+  /** The store that `version` is of. */
+  #source: Records["source"];
 
   private constructor(
     call: Call,
@@ -35,23 +37,17 @@ export class Library {
     this.#call = call;
     this.#view = view;
     this.#records = records;
+    this.#source = records.source;
     this.#repo = view?.root ?? NO_REPOSITORY;
   }
 
   /** Without a view, for a tenant that has no repository yet. */
   static async of(call: Call, view: View | undefined): Promise<Library> {
     const records = await call.records();
-    const repo = view?.root ?? NO_REPOSITORY;
-    const [version, ofWaiting] = await Promise.all(
-      [repo, NO_REPOSITORY].map((one) => records.summariesVersion(one)),
-    );
-    const hasAdopted = view && ofWaiting && await adopt(call, view);
-    return new Library(
-      call,
-      view,
-      records,
-      hasAdopted ? await records.summariesVersion(repo) : version,
-    );
+    if (view && await records.summariesVersion(NO_REPOSITORY)) await adopt(call, view);
+    // Read last and alone: if Postgres has gone by now, this too is the embedded store's.
+    const version = await records.summariesVersion(view?.root ?? NO_REPOSITORY);
+    return new Library(call, view, records, version);
   }
 
   async write(target: SummaryTarget, summary: string): Promise<void> {
@@ -76,9 +72,8 @@ export class Library {
     const name = cacheName(target);
     const cached = await cache.get<SummaryRow>(`${name}:${this.version}`);
     if (cached?.target === target.target) return { ...this.#judge(cached), cache: "hit" };
-    const { source } = this.#records;
     const [row] = await this.#records.summaries(this.#repo, [target]);
-    if (row && source === this.#records.source) {
+    if (row && this.#source === this.#records.source) {
       const seconds = this.#call.service.settings.cacheSeconds.summary;
       // The key without a version is for other readers of Redis, and is never trusted here.
       await Promise.all([
@@ -142,10 +137,10 @@ export async function summariesFor(
 }
 
 /** What was written while there was no repository goes to the one that calls now mean by default. */
-async function adopt(call: Call, view: View): Promise<boolean> {
+async function adopt(call: Call, view: View): Promise<void> {
   const records = await call.records();
   const waiting = await records.summaries(NO_REPOSITORY);
-  if (waiting.length === 0 || view.root !== await call.rootOf(undefined)) return false;
+  if (waiting.length === 0 || view.root !== await call.rootOf(undefined)) return;
   await records.put({
     summary: waiting.map((row) => ({
       ...row,
@@ -156,7 +151,6 @@ async function adopt(call: Call, view: View): Promise<boolean> {
   await records.put({
     summary: waiting.map((row) => ({ ...row, summary: null, written_at: now(row.written_at) })),
   });
-  return true;
 }
 
 function cacheName({ level, target }: SummaryTarget): string {

@@ -31,10 +31,12 @@ export class Outage {
   }
 }
 
-/** Rejects if the work takes longer. The work goes on. */
+export class Late extends Error {}
+
+/** Rejects with `Late` if the work takes longer. The work goes on. */
 export async function within<T>(ms: number, work: Promise<T>): Promise<T> {
   const late = Promise.withResolvers<never>();
-  const timer = setTimeout(() => late.reject(new Error(`no answer within ${ms / 1000} s`)), ms);
+  const timer = setTimeout(() => late.reject(new Late(`no answer within ${ms / 1000} s`)), ms);
   try {
     return await Promise.race([work, late.promise]);
   } finally {

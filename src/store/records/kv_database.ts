@@ -5,11 +5,14 @@ import { now } from "../../time.ts";
 import { Batch, commit, whenUnlocked } from "../segments.ts";
 import { RECORDS_FORMAT } from "./kv_layout.ts";
 import { KvRecords } from "./kv_records.ts";
-import { KvRows, UNSENT, unsentKey } from "./kv_rows.ts";
+import { KvRows, MAX_CHECKS, UNSENT, unsentKey } from "./kv_rows.ts";
 import type { Kind, Writes } from "./rows.ts";
 
-/** A commit can check no more keys than this. */
-const ROWS_PER_SEND = 100;
+/**
+ * Sending starts with so many rows and doubles. Over a slow line a full batch may never arrive in
+ * time, and then each new try still gets further.
+ */
+const FIRST_ROWS_SENT = 4;
 
 /** `sent-to` is the identity of a Postgres database, and `home` the work tree that holds the file. */
 type Fact = "format" | "sent-to" | "home";
@@ -61,12 +64,17 @@ export class KvDatabase {
     await commit(this.#kv.atomic().set([name], value));
   }
 
-  /** Gives `send` every row that has changed since it was last sent. */
-  async sendChanges(send: (tenant: string, writes: Writes) => Promise<void>): Promise<void> {
-    for (let isFull = true; isFull;) {
-      const marks = await Array.fromAsync(
-        this.#kv.list({ prefix: [UNSENT] }, { limit: ROWS_PER_SEND }),
-      );
+  /** Gives `send` every row that the database with this identity lacks. */
+  async sendChanges(
+    identity: string,
+    send: (tenant: string, writes: Writes) => Promise<void>,
+  ): Promise<void> {
+    // Asked every time, since another process may have sent this store elsewhere.
+    const known = await this.fact<string>("sent-to");
+    if (known && known !== identity) await this.#markAllUnsent();
+    if (known !== identity) await this.setFact("sent-to", identity);
+    for (let limit = FIRST_ROWS_SENT;; limit = Math.min(2 * limit, MAX_CHECKS)) {
+      const marks = await Array.fromAsync(this.#kv.list({ prefix: [UNSENT] }, { limit }));
       const places = marks.map(({ key }) => placeOf(key.slice(2)));
       for (const [tenant, own] of Map.groupBy(places, ({ tenant }) => tenant)) {
         const rows = new KvRows(this.#kv, tenant);
@@ -78,11 +86,11 @@ export class KvDatabase {
       const clear = (some: typeof marks) =>
         commit(some.reduce((all, mark) => all.check(mark).delete(mark.key), this.#kv.atomic()));
       if (marks.length && !await clear(marks)) { for (const mark of marks) await clear([mark]); }
-      isFull = marks.length === ROWS_PER_SEND;
+      if (marks.length < limit) return;
     }
   }
 
-  async markAllUnsent(): Promise<void> {
+  async #markAllUnsent(): Promise<void> {
     const batch = new Batch(this.#kv);
     for await (const { tenant, kind, id } of this.#places()) {
       batch.set(unsentKey(tenant, kind, id), null);

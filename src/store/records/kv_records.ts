@@ -68,12 +68,8 @@ export class KvRecords implements Records {
     return this.#rows.list("trace", [], { reverse: true, limit });
   }
 
-  async forgetTraces(before: Time): Promise<void> {
-    const rows = this.#rows;
-    const prefix = rows.key("row", "trace");
-    for await (const { key } of rows.kv.list({ prefix, end: [...prefix, before] })) {
-      await rows.delete("trace", key.slice(prefix.length));
-    }
+  forgetTraces(before: Time): Promise<void> {
+    return this.#rows.deleteBefore("trace", [before]);
   }
 
   async counts(): Promise<Counts> {

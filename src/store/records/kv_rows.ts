@@ -8,6 +8,8 @@ import { type Kind, KINDS, LATER_IN, mergeTasks, type Rows, type TaskRow } from 
 const MAX_INLINE_CHARS = 30_000;
 const KEYS_PER_READ = 10;
 const MAX_LIST_BATCH = 500;
+/** A commit can check no more keys than this. */
+export const MAX_CHECKS = 100;
 
 /** Below this key are the rows that Postgres has not got yet, in the order in which it can take them. */
 export const UNSENT = "unsent";
@@ -55,36 +57,47 @@ export class KvRows {
   }
 
   async merge<K extends Kind>(kind: K, row: Rows[K]): Promise<void> {
-    await this.#change(kind, LAYOUTS[kind].id(row), (stored) => merged(kind, stored, row));
-  }
-
-  async delete(kind: Kind, id: Deno.KvKey): Promise<void> {
-    await this.#change(kind, id, () => undefined);
-  }
-
-  async #change<K extends Kind>(
-    kind: K,
-    id: Deno.KvKey,
-    change: (stored: Rows[K] | undefined) => Rows[K] | undefined,
-  ): Promise<void> {
+    const id = LAYOUTS[kind].id(row);
     const key = this.key("row", kind, ...id);
     for (;;) {
       const entry = await this.kv.get<Value>(key);
       const before = await this.#decode<Rows[K]>(entry);
-      const after = change(before);
+      const after = merged(kind, before, row);
       if (after === before) return;
-      const value = after && await this.#encode(after);
-      const operation = this.kv.atomic().check(entry);
-      const unsent = unsentKey(this.tenant, kind, id);
-      if (value) operation.set(key, value).set(unsent, null);
-      else operation.delete(key).delete(unsent);
+      const value = await this.#encode(after);
+      const operation = this.kv.atomic().check(entry).set(key, value)
+        .set(unsentKey(this.tenant, kind, id), null);
       this.#follow(operation, kind, id, before, after);
       const isDone = await commit(operation);
-      const unused = isDone ? entry.value : value;
-      if (unused && typeof unused === "object") {
-        await deleteAll(this.kv, { prefix: this.key("blob", unused.blob) });
-      }
+      await this.#release(isDone ? entry.value : value);
       if (isDone) return;
+    }
+  }
+
+  /** Deletes the rows whose id sorts before `end`, many in a commit. */
+  async deleteBefore<K extends Kind>(kind: K, end: Deno.KvKey): Promise<void> {
+    const prefix = this.key("row", kind);
+    for (;;) {
+      const entries = await Array.fromAsync(
+        this.kv.list<Value>({ prefix, end: [...prefix, ...end] }, { limit: MAX_CHECKS }),
+      );
+      if (entries.length === 0) return;
+      const operation = this.kv.atomic();
+      for (const entry of entries) {
+        const id = entry.key.slice(prefix.length);
+        operation.check(entry).delete(entry.key).delete(unsentKey(this.tenant, kind, id));
+        this.#follow(operation, kind, id, await this.#decode<Rows[K]>(entry), undefined);
+      }
+      if (await commit(operation)) {
+        await Promise.all(entries.map((one) => this.#release(one.value)));
+      }
+    }
+  }
+
+  /** Deletes the segments of a value that is no longer used. */
+  async #release(value: Value | null): Promise<void> {
+    if (value && typeof value === "object") {
+      await deleteAll(this.kv, { prefix: this.key("blob", value.blob) });
     }
   }
 

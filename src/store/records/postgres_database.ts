@@ -36,6 +36,11 @@ export class PostgresDatabase {
   /** Applies the migrations that are pending, all or none, and returns a line for each file. */
   migrate(): Promise<string[]> {
     return this.#inTurn("migrations", MIGRATION_MS, async (sql) => {
+      // In another encoding, the first text that it cannot hold would block all later writes.
+      const [{ server_encoding: encoding }] = await sql.unsafe("show server_encoding");
+      if (encoding !== "UTF8" && encoding !== "SQL_ASCII") {
+        throw new Error(`the database's encoding is ${encoding}: create one with ENCODING 'UTF8'`);
+      }
       // A role that may not create tables can still use those that are there.
       const [{ found }] = await sql.unsafe("select to_regclass('_schema_migrations') as found");
       if (!found) {

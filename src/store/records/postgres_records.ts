@@ -223,14 +223,14 @@ async function mergedTasks(query: Query, tasks: readonly TaskRow[]): Promise<Tas
   return tasks.map((task) => mergeTasks(byId.get(task.task_id) ?? task, task));
 }
 
-/** The columns are the rows' own keys, which the code chose and no caller can. */
+/** The columns are the rows' own keys. They are quoted, since a store's file can come from anywhere. */
 async function upsert(
   query: Query,
   kind: keyof typeof TABLES,
   rows: readonly object[],
 ): Promise<void> {
   const [table, key] = TABLES[kind];
-  const columns = Object.keys(rows[0]);
+  const columns = Object.keys(rows[0]).map((name) => `"${name.replaceAll('"', '""')}"`);
   const replace = `do update set (${columns}) = (${columns.map((column) => `excluded.${column}`)})`;
   const later = LATER_IN[kind];
   const onConflict = later

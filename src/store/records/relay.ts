@@ -4,7 +4,7 @@
  * Postgres's, once that has everything; until then it is the embedded store's, and says so.
  */
 import { messageOf, ServiceError } from "../../errors.ts";
-import { Outage, within } from "../outage.ts";
+import { Late, Outage, within } from "../outage.ts";
 import type { KvDatabase } from "./kv_database.ts";
 import { PostgresDatabase } from "./postgres_database.ts";
 import { PostgresRecords } from "./postgres_records.ts";
@@ -24,7 +24,9 @@ export class Relay {
   #local: KvDatabase;
   #remote: PostgresDatabase;
   #migrates: boolean;
-  #isReady = false;
+  /** Of the database. Undefined until it has been reached, and after every failure. */
+  #identity: string | undefined;
+  #batchesSent = 0;
   #isClosed = false;
   #outage = new Outage("Postgres", "Writes are kept in the embedded store until it is back");
   #retry: ReturnType<typeof setTimeout> | undefined;
@@ -104,7 +106,7 @@ export class Relay {
       const version = this.#send().then(() =>
         this.#watched(this.#remote.query<{ version: string }>("select version()"))
       );
-      return { available: true, ...(await within(PATIENCE_MS, version))[0] };
+      return { available: true, ...(await this.#briefly(version))[0] };
     } catch (error) {
       return { available: false, error: messageOf(error) };
     }
@@ -129,9 +131,18 @@ export class Relay {
   /** During an outage no call waits: the retries run beside them. */
   async #caughtUp(): Promise<void> {
     if (this.#outage.cause === undefined) {
-      await within(PATIENCE_MS, this.#send()).catch((error) => this.#fail(error));
+      await this.#briefly(this.#send()).catch((error) => this.#fail(error));
     }
     if (this.#outage.cause !== undefined) throw new Error(this.#outage.cause);
+  }
+
+  /** A Postgres that is taking a backlog is late too, but must not be said to give no answer. */
+  #briefly<T>(work: Promise<T>): Promise<T> {
+    const before = this.#batchesSent;
+    return within(PATIENCE_MS, work).catch((error) => {
+      const isBusy = error instanceof Late && this.#batchesSent > before;
+      throw isBusy ? new Error("it is still being sent what the embedded store holds") : error;
+    });
   }
 
   #send(): Promise<void> {
@@ -147,19 +158,20 @@ export class Relay {
   }
 
   async #sendChanges(): Promise<void> {
-    if (!this.#isReady) {
-      if (this.#migrates) await this.#remote.migrate();
-      const [{ identity }] = await this.#remote.query<{ identity: string }>(
-        "select id as identity from database_identity",
-      );
-      const known = await this.#local.fact<string>("sent-to");
-      if (known && known !== identity) await this.#local.markAllUnsent();
-      if (known !== identity) await this.#local.setFact("sent-to", identity);
-      this.#isReady = true;
-    }
-    await this.#local.sendChanges((tenant, writes) =>
-      new PostgresRecords(this.#remote, tenant).put(writes)
+    this.#identity ??= await this.#reach();
+    await this.#local.sendChanges(this.#identity, async (tenant, writes) => {
+      await new PostgresRecords(this.#remote, tenant).put(writes);
+      this.#batchesSent++;
+    });
+  }
+
+  /** Returns the database's identity. */
+  async #reach(): Promise<string> {
+    if (this.#migrates) await this.#remote.migrate();
+    const [{ identity }] = await this.#remote.query<{ identity: string }>(
+      "select id as identity from database_identity",
     );
+    return identity;
   }
 
   #watched<T>(work: Promise<T>): Promise<T> {
@@ -171,7 +183,7 @@ export class Relay {
 
   #fail(error: unknown): void {
     if (this.#isClosed) return;
-    this.#isReady = false;
+    this.#identity = undefined;
     this.#outage.begin(messageOf(error));
     clearTimeout(this.#retry);
     this.#retry = setTimeout(() => this.#send().catch(() => {}), RETRY_MS);
