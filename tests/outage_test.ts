@@ -1,5 +1,8 @@
 /** Redis and Postgres going away, coming back, and being turned on. */
 import assert from "node:assert/strict";
+import { Library } from "../src/memory/summaries.ts";
+import { Service } from "../src/operations/service.ts";
+import { readSettings } from "../src/settings.ts";
 import {
   PASSWORD,
   startBackends,
@@ -175,6 +178,30 @@ testWithBackends("Postgres and the stores in front of it", async (t) => {
       );
     },
   );
+
+  await t.step("what is read as Postgres goes away is not cached as Postgres's", async () => {
+    const url = new URL(await postgres.newDatabase("flaky"));
+    const [own, other] = ["own", "other"].map((name) =>
+      new Service({
+        ...readSettings(project.root, project.root),
+        storeDirectory: project.beside(name),
+        postgres: url,
+        redis: undefined,
+      }, "command")
+    );
+    const libraryOf = (service) => Library.of(service.call("t"), undefined);
+    const target = { level: "repo", target: "" };
+    await (await libraryOf(own)).write(target, "old");
+    await (await libraryOf(other)).write(target, "new");
+    const library = await libraryOf(own);
+    await postgres.query("alter table summaries rename to away", "flaky");
+    await library.read({ level: "file", target: "a.py" });
+    assert.equal((await library.read(target)).summary, "old");
+    await postgres.query("alter table away rename to summaries", "flaky");
+    await (await own.records()).relay.status();
+    assert.equal((await (await libraryOf(own)).read(target)).summary, "new");
+    await Promise.all([own.close(), other.close()]);
+  });
 
   await t.step("migrate and start", async () => {
     const migrate = (env) => command(["migrate"], { cwd: project.root, env });

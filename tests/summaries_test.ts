@@ -25,10 +25,15 @@ testOnBoth("summaries and the cache", async (t, { env, redis }) => {
 
   await t.step("one that is written before any index goes to the first repository", async () => {
     await api.put("/summary/repo", { text: "early" });
+    await api.put("/summary/symbol/send_receipt", { text: "mails" });
     assert.equal((await get("repo")).summary, "early");
     await api.post("/index", { repo_path });
     const { summary, stale } = await get("repo");
     assert.deepEqual([summary, stale], ["early", false]);
+    assert.equal(
+      (await prepare({ query: "send_receipt" })).working_set.symbols[0].summary,
+      "mails",
+    );
     assert.equal((await get(`repo?repo_path=${encodeURIComponent(other.root)}`)).summary, null);
   });
 
@@ -134,6 +139,10 @@ testOnBoth("summaries and the cache", async (t, { env, redis }) => {
     await api.put("/summary/symbol/not.there", { text: "planned" });
     const { summary, stale } = await get("symbol/not.there");
     assert.deepEqual([summary, stale], ["planned", false]);
+    await api.put("/summary/symbol/refund", { text: "guessed" });
+    project.write({ "services/billing/refunds.py": "def refund():\n    pass\n" });
+    const appeared = await get("symbol/refund");
+    assert.deepEqual([appeared.summary, appeared.stale], ["guessed", true]);
   });
 
   await t.step(

@@ -1,4 +1,5 @@
 /** What consumers have written about one repository's code, and whether it still holds. */
+import { resolvedId } from "../graph/lookup.ts";
 import type { Call, View } from "../operations/call.ts";
 import { NO_SUMMARIES, type Summaries } from "../retrieval/summaries.ts";
 import { shorten } from "../retrieval/symbols.ts";
@@ -142,11 +143,15 @@ async function adopt(call: Call, view: View): Promise<void> {
   const waiting = await records.summaries(NO_REPOSITORY);
   if (waiting.length === 0 || view.root !== await call.rootOf(undefined)) return;
   await records.put({
-    summary: waiting.map((row) => ({
-      ...row,
-      repo_path: view.root,
-      code_hash: codeHash(view, row),
-    })),
+    summary: waiting.map((row) => {
+      const target = row.level === "symbol" && resolvedId(view, row.target) || row.target;
+      return {
+        ...row,
+        repo_path: view.root,
+        target,
+        code_hash: codeHash(view, { ...row, target }),
+      };
+    }),
   });
   await records.put({
     summary: waiting.map((row) => ({ ...row, summary: null, written_at: now(row.written_at) })),

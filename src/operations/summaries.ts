@@ -74,12 +74,12 @@ function readSummary(
   return withLibrary(call, named, async (library, view) => {
     const target = targetOf(view, level, given);
     const found = await library.read(target);
-    // It may have been written under this name before the name led anywhere.
-    const isUnderName = found.summary === null && target.target !== given;
-    return {
-      target: target.target,
-      ...isUnderName ? await library.read({ level, target: given }) : found,
-    };
+    if (found.summary !== null || target.target === given) {
+      return { target: target.target, ...found };
+    }
+    // One that was written under this name before the name led anywhere has never seen the code.
+    const early = await library.read({ level, target: given });
+    return { target: target.target, ...early, stale: early.summary !== null };
   });
 }
 
