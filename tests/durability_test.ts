@@ -160,10 +160,14 @@ Deno.test("a store of format 1 opens whole", async () => {
   );
 });
 
-Deno.test("records that cannot be read are left as they are, and retrieval says so and goes on", async () => {
+Deno.test("records that cannot be read or trusted are left as they are, and retrieval says so and goes on", async () => {
   for (
     const [spoil, cause] of [
       [(path) => Deno.writeTextFile(path, "damaged".repeat(1000)), /is not a database/],
+      [async (path, project) => {
+        (await Deno.openKv(path)).close();
+        project.git("add", "--force", path);
+      }, /git tracks it/],
       [
         (path) => Deno.openKv(path).then((kv) => kv.set(["format"], 99).finally(() => kv.close())),
         /has format 99.*Upgrade/,
@@ -172,7 +176,7 @@ Deno.test("records that cannot be read are left as they are, and retrieval says 
   ) {
     using project = folder({ ...STORE, ".repograph/.gitignore": "*" });
     const path = join(project.root, ".repograph", RECORDS);
-    await spoil(path);
+    await spoil(path, project);
     const bytes = Deno.readFileSync(path);
     await using api = await server({ cwd: project.root });
     const { body } = await api.post("/shared-retrieval/prepare", {

@@ -1,6 +1,8 @@
 /** The operational store: the embedded one, with Postgres behind it where that is set. */
+import { dirname, join } from "node:path";
 import { messageOf, ServiceError } from "../../errors.ts";
-import { RECORDS, type Settings } from "../../settings.ts";
+import { git } from "../../indexing/git.ts";
+import { lstat, RECORDS, type Settings, storeOf } from "../../settings.ts";
 import { prepareFolder } from "../store.ts";
 import { KvDatabase } from "./kv_database.ts";
 import type { Records } from "./records.ts";
@@ -17,6 +19,7 @@ export class RecordStore {
     const module = postgres && await import("./relay.ts");
     try {
       prepareFolder(storeDirectory);
+      await refuseIfTracked(storeDirectory);
       const local = await KvDatabase.open(storeDirectory);
       return new RecordStore(local, module && new module.Relay(local, postgres, { migrates }));
     } catch (cause) {
@@ -42,5 +45,15 @@ export class RecordStore {
   async close(): Promise<void> {
     await this.relay?.close();
     this.#local.close();
+  }
+}
+
+/** A file that came with a clone could put rows of any tenant and repository into Postgres. */
+async function refuseIfTracked(directory: string): Promise<void> {
+  if (directory !== storeOf(dirname(directory)) || !lstat(join(directory, RECORDS))) return;
+  if ((await git(directory, "ls-files", "--", RECORDS)).output) {
+    throw new Error(
+      "git tracks it, so anyone may have written it. If it is yours, run git rm --cached on it",
+    );
   }
 }
