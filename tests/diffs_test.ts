@@ -38,6 +38,14 @@ const CASES = {
   "no prefixes, dates": [ABC, "--- f.orig\t2026-01-01\n+++ f\t2026-01-02\n@@ -1 +1 @@\n-a\n+A\n", {
     f: "A\nb\n\nc\n",
   }],
+  "a newer copy beside it": [{ ...ABC, "f.new": "A\n" }, "--- f\n+++ f.new\n@@\n-a\n+A\n", {
+    f: "A\nb\n\nc\n",
+  }],
+  "git's rename to such a name": [
+    ABC,
+    "diff --git f f.new\nrename from f\nrename to f.new\n--- f\n+++ f.new\n@@\n-a\n+A\n",
+    { "f.new": "A\nb\n\nc\n", f: null },
+  ],
   "a header before each hunk, out of order": [ABC, `${HEAD}@@\n-c\n+C\n\n${HEAD}@@\n-a\n+A\n`, {
     f: "A\nb\n\nC\n",
   }],
@@ -90,6 +98,7 @@ Deno.test("a diff that could be misread is refused, with the reason", () => {
     [ABC, "--- /dev/null\n+++ b/g\n+1\n", 400, /no @@ line follows/],
     [ABC, `${HEAD}@@\n-a\n+A\n--- a/g\n+++ b/g\n`, 400, /no @@ line follows/],
     [ABC, `${HEAD}@@\n-a\n+A\n\`\`\`\n-c\n`, 400, /lacks its leading space/],
+    [ABC, `diff --git a/f b/f\n${HEAD}@@ -1,2 +1,2 @@\n-a\n-b\n+A\n`, 400, /cut off/],
     [ABC, "just words", 400, /names no file/],
     [ABC, `${HEAD}@@\n a\n-x\n+y\n`, 409, /Hunk 1 of f .* expects "x" at line 2/],
     [{ f: "x\ny\nx\n" }, `${HEAD}@@ -9 +9 @@\n-x\n+z\n`, 409, /fits at line 1 and at line 3/],

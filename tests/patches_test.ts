@@ -4,6 +4,8 @@ import { createHash } from "node:crypto";
 import { cpSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { planPatch } from "../src/patches/plan.ts";
+import { finishRestores } from "../src/patches/restore.ts";
+import { renderPatch } from "../src/patches/schema.ts";
 import { writeFiles } from "../src/patches/transaction.ts";
 import { journalsIn } from "../src/sandbox/recovery.ts";
 import { assertOutput } from "./support/outputs.ts";
@@ -218,13 +220,12 @@ Deno.test("a failure at any write leaves the tree as it was", async () => {
 });
 
 /** Leaves the files and the journal as a process does that dies before its checks have ended. */
-function abandon(project) {
-  const store = join(project.root, ".repograph");
+function abandon(project, store = join(project.root, ".repograph")) {
   const edits = [{ path: "cart.py", content: "broken(\n" }, { path: "new/a.txt", content: "" }, {
     path: "gone.txt",
     action: "delete",
   }];
-  writeFiles(store, project.root, planPatch(project.root, store, edits).writes);
+  return writeFiles(store, project.root, planPatch(project.root, store, edits).writes);
 }
 
 Deno.test("any next start finishes a restore, but not from a journal that came with the repository", async () => {
@@ -250,6 +251,94 @@ Deno.test("any next start finishes a restore, but not from a journal that came w
   const { "b.txt": made, ...rest } = treeOf(project.root);
   assert.deepEqual([code, Boolean(made), rest], [0, true, shipped]);
 });
+
+Deno.test("a start in a folder with a comma finishes a restore in another", async () => {
+  using home = folder();
+  const project = { root: home.beside("plain") };
+  Deno.mkdirSync(project.root);
+  Deno.writeTextFileSync(join(project.root, "gone.txt"), "gone\n");
+  const before = treeOf(project.root);
+  abandon(project, join(home.root, ".repograph"));
+  assert.match((await command(["--version"], { cwd: home.root })).stderr, /undid a patch/);
+  assert.deepEqual(treeOf(project.root), before);
+});
+
+Deno.test("a death at any step of an apply or of its restore is made good", () => {
+  using project = folder(SHOP);
+  const [before, store] = [treeOf(project.root), project.beside("store")];
+  const names = ["openSync", "mkdirSync", "chmodSync", "renameSync", "removeSync"];
+  const real = Object.fromEntries(names.map((name) => [name, Deno[name]]));
+  let steps = 0;
+  for (let hasDied = true; hasDied; steps++) {
+    let left = steps;
+    for (const name of names) {
+      Deno[name] = (...args) => left-- > 0 ? real[name](...args) : assert.fail("dead");
+    }
+    try {
+      abandon(project, store).rollBack();
+    } catch { /* Whatever it says, nobody hears it. */ }
+    Object.assign(Deno, real);
+    hasDied = left < 0;
+    finishRestores(store, project.root);
+    assert.deepEqual(treeOf(project.root), before, `after ${steps} steps`);
+  }
+  assert.ok(steps > 15);
+});
+
+Deno.test("a restore leaves a folder or a link that has taken a file's place", () => {
+  using project = folder(SHOP);
+  using outside = folder({ "a.txt": "" });
+  const transaction = abandon(project);
+  project.write({ "cart.py": null, "cart.py/mine": "mine", "new": null });
+  Deno.symlinkSync(outside.root, join(project.root, "new"));
+  Deno.symlinkSync("pay.py", join(project.root, "gone.txt"));
+  const before = [project, outside].map(({ root }) => treeOf(root));
+  assert.deepEqual(
+    transaction.rollBack().map((
+      { path, original },
+    ) => [path, original && readFileSync(original, "utf8")]),
+    [["cart.py", SHOP["cart.py"]], ["new/a.txt", null], ["gone.txt", SHOP["gone.txt"]]],
+  );
+  assert.deepEqual([project, outside].map(({ root }) => treeOf(root)), before);
+});
+
+Deno.test("a server without allowed roots does not write in a repository below its store", async () => {
+  using project = folder(SHOP);
+  using home = folder();
+  const env = { ...WRITING, REPOGRAPH_DB_PATH: project.beside("") };
+  await using api = await server({ cwd: home.root, env });
+  const { status, body } = await api.post("/patch", {
+    action: "apply",
+    repo_path: project.root,
+    diff: DIFF,
+  });
+  assert.equal(status, 403);
+  assert.match(body.detail, /writes only in .* restart it with REPOGRAPH_ALLOWED_ROOTS/);
+});
+
+testWith(
+  ["python3"],
+  "a patch that no check could run on says that it is not verified",
+  async () => {
+    using project = folder(SHOP);
+    await using api = inProcess(project.root);
+    const apply = (path) => ({
+      action: "apply",
+      steps: ["dependency", "smoke"],
+      files: [{ path, content: "x = 1\n" }],
+    });
+    const [idle, checked] = [
+      await api.ask("patch", apply("a.md")),
+      await api.ask("patch", apply("a.py")),
+    ];
+    assert.deepEqual([idle.status, idle.verified, checked.verified], ["applied", false, true]);
+    assert.match(renderPatch(idle), /applied.*\nIt is NOT verified: no check could run/);
+    assert.match(
+      renderPatch(checked),
+      /applied.*\npass.*\ndependency: pass.*\nnot checked: smoke$/,
+    );
+  },
+);
 
 const CHECKED =
   "--- a/a.js\n+++ b/a.js\n@@\n-export const a = 1;\n+export const a = 2;\n--- /dev/null\n+++ b/new/b.js\n@@\n+b;\n";

@@ -332,6 +332,7 @@ Deno.test("the supervisor refuses a request for another repository, or with a co
       files: [],
       removed: [],
       tests: [],
+      users: [],
       ...more,
     }, { role: "mcp", settings });
   await assert.rejects(ask({ root: other.root }), { status: 403 });
@@ -339,3 +340,90 @@ Deno.test("the supervisor refuses a request for another repository, or with a co
   await assert.rejects(ask({ program: "sh" }), /Unrecognized key/);
   assert.equal(existsSync(join(other.root, "ran")), false);
 });
+
+const CRATE = (name) => `[package]\nname = "${name}"\nversion = "0.1.0"\nedition = "2021"\n`;
+/** By the program that checks it. The first file defines `total`, and the last uses it. */
+const USED = {
+  mypy: { "a.py": "def total() -> None: ...\n", "b.py": "from a import total\n" },
+  deno: {
+    "a.ts": "export function total() {}\n",
+    "deno.json": "{}",
+    "b.ts": "import { total } from './a.ts';\ntotal();\n",
+  },
+  go: {
+    "a/a.go": "package a\n\nfunc Subtotal() {}\n",
+    "go.mod": "module shop\n\ngo 1.19\n",
+    "b.go": 'package main\n\nimport "shop/a"\n\nfunc main() { a.Subtotal() }\n',
+  },
+  cargo: {
+    "a/src/lib.rs": "pub fn total() {}\n",
+    "Cargo.toml": '[workspace]\nmembers = ["a", "b"]\nresolver = "2"\n',
+    "a/Cargo.toml": CRATE("a"),
+    "b/Cargo.toml": `${CRATE("b")}[dependencies]\na = { path = "../a" }\n`,
+    "b/src/lib.rs": "pub fn pay() {\n    a::total()\n}\n",
+  },
+};
+for (const [program, files] of Object.entries(USED)) {
+  testWith(
+    [program],
+    `${program} sees a caller that a change has broken without touching it`,
+    async () => {
+      using project = folder(files);
+      project.git("add", ".");
+      project.git("commit", "-qm", "one");
+      await using api = inProcess(project.root);
+      const [[path, text], [user]] = [0, -1].map((i) => Object.entries(files).at(i));
+      const steps = ["type_check"];
+      const failing = (result) => step(result, "type_check").failures.map(({ file }) => file);
+      const content = text.replace("total", "sum");
+      const patch = await api.ask("patch", { action: "apply", steps, files: [{ path, content }] });
+      assert.deepEqual([patch.status, failing(patch.verification)], ["restored", [user]]);
+      if (program !== "go") return;
+      project.write({ [path]: text.replace("()", "(n int)") });
+      assert.deepEqual(failing(await api.ask("verify", { steps })), [user]);
+    },
+  );
+}
+
+testWith(
+  ["python3", "pytest", "ruff", "npm"],
+  "only a check that ran passes, and only an idle one skips",
+  async () => {
+    using project = folder({
+      "pyproject.toml": '[tool.ruff]\nexclude = ["a.py"]\n',
+      "a.py": "import os\n",
+      "test_a.py": "import pytest\n\n@pytest.mark.skip\ndef test_a(): pass\n",
+      "package.json": JSON.stringify({
+        scripts: { test: "echo No tests found for Ann; exit 1", lint: "exit 3" },
+      }),
+      "b.js": "",
+    });
+    const steps = ["lint", "test"];
+    assert.deepEqual(statuses(await verified(project, { files: ["a.py"], steps })), {
+      lint: "skip",
+      test: "skip",
+    });
+    const script = await verified(project, { files: ["b.js"], steps });
+    assert.deepEqual(statuses(script), { lint: "fail", test: "fail" });
+    assert.equal(step(script, "lint").output, "npm run lint ended with code 3");
+  },
+);
+
+testWith(
+  ["python3", "pytest"],
+  "a module named like a standard one breaks no check, and a command takes names from its folder",
+  async () => {
+    using project = folder({
+      "__init__.py": "",
+      "types.py": "",
+      "lib/pytest.ini": "",
+      "lib/src/logging.py": "",
+      "lib/tests/test_cart.py": "def test_a(): pass\n",
+    });
+    const steps = ["dependency", "test", "smoke"].flatMap((name) => ["--step", name]);
+    const { stdout } = await command(["verify", "tests/test_cart.py", "types.py", ...steps], {
+      cwd: join(project.root, "lib"),
+    });
+    assert.match(stdout, /^pass · 2 files\ndependency: pass.*\ntest: pass.*\nsmoke: pass/);
+  },
+);

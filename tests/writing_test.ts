@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { parse } from "yaml";
 import { assertOutput } from "./support/outputs.ts";
-import { folder, mcpClient } from "./support/project.ts";
+import { folder, inProcess, mcpClient } from "./support/project.ts";
 import { treeOf } from "./support/tools.ts";
 
 const TOOLS = [
@@ -132,4 +132,22 @@ Deno.test("the six write tools write what they say, and only inside the reposito
   }
   assert.deepEqual(treeOf(project.root), tree);
   assert.equal(Deno.readTextFileSync(project.beside("private")), "private");
+});
+
+Deno.test("a server without a tenant takes the call's, and front matter reads the same in any YAML", async () => {
+  using project = folder();
+  await using api = inProcess(project.root);
+  const input = { file_path: "a.md", title: "no", content: "", frontmatter: { at: "1:30" } };
+  assert.equal(
+    (await api.ask("create_document", { ...input, tenant_id: "acme" })).tenant_id,
+    "acme",
+  );
+  const [, matter] = Deno.readTextFileSync(join(project.root, "a.md")).split("---");
+  const { title, at, tenant_id } = parse(matter, { version: "1.1" });
+  assert.deepEqual([title, at, tenant_id], ["no", "1:30", "acme"]);
+  await assert.rejects(api.ask("create_document", { ...input, tenant_id: "a b" }), { status: 400 });
+  await assert.rejects(
+    api.ask("create_document", { ...input, file_path: "new/" }),
+    /names a folder/,
+  );
 });

@@ -2,13 +2,15 @@
 import { z } from "zod";
 import { ServiceError } from "../errors.ts";
 import type { Writer } from "../patches/direct.ts";
-import { fields, onRepository, type Operation, operation } from "./operation.ts";
+import { callAs, fields, onRepository, type Operation, operation } from "./operation.ts";
 import { fileText as text } from "./patches.ts";
 
 const path = fields.name.min(1).describe("Inside the repository, or relative to it");
 /** It becomes part of a file's name. */
 const word = z.string().min(1).max(200).regex(/^(?!\.\.?$)[^/\\]*$/, "It cannot be a path");
 const size = z.int().describe("The characters written, or the bytes of a copy");
+/** Most readers of front matter would take an unquoted `no` or `1:30` for something other than text. */
+const YAML_STYLE = { lineWidth: 0, compat: "yaml-1.1" } as const;
 
 interface Context extends Writer {
   /** Writes text, and returns its size. */
@@ -25,7 +27,9 @@ function writeTool<Input extends z.ZodRawShape, Output extends z.ZodRawShape>(
   use: (input: z.output<z.ZodObject<Input>>, context: Context) => z.output<z.ZodObject<Output>>,
 ): Operation {
   const common = onRepository({
-    tenant_id: z.string().max(64).default("default").describe("The server's tenant, if given"),
+    tenant_id: z.string().max(64).default("default").describe(
+      "It must be the server's tenant, if that has one",
+    ),
   });
   return operation({
     summary,
@@ -35,13 +39,15 @@ function writeTool<Input extends z.ZodRawShape, Output extends z.ZodRawShape>(
     tool: { name, sets: ["default", "agent"], changesState: true, writesFiles: "only" },
     async run(values, call) {
       const { repo_path, tenant_id: named } = values as z.output<typeof common>;
-      const tenant_id = call.tenant;
-      if (named !== "default" && named !== tenant_id) {
+      if (named !== "default" && call.tenant !== "default" && named !== call.tenant) {
         throw new ServiceError(
           "forbidden",
-          `This server writes for the tenant ${tenant_id}, not for ${named}`,
+          `This server writes for the tenant ${call.tenant}, not for ${named}`,
         );
       }
+      const { tenant: tenant_id } = named === "default"
+        ? call
+        : callAs(call.service, named, "tenant_id");
       const [{ withWriter }, { stringify }] = await Promise.all([
         import("../patches/direct.ts"),
         import("yaml"),
@@ -58,7 +64,7 @@ function writeTool<Input extends z.ZodRawShape, Output extends z.ZodRawShape>(
               return text.length - (text.match(/[\u{10000}-\u{10FFFF}]/gu)?.length ?? 0);
             },
             withFrontMatter: (keys, text) =>
-              `---\n${stringify({ ...keys, created, tenant_id }, { lineWidth: 0 })}---\n\n${text}`,
+              `---\n${stringify({ ...keys, created, tenant_id }, YAML_STYLE)}---\n\n${text}`,
           }),
       );
       return { status: "success", tenant_id, ...result };

@@ -4,7 +4,6 @@ import { addPatch } from "../memory/tasks.ts";
 import type { Call } from "../operations/service.ts";
 import { describeFailures, isBad, type Verification } from "../verify/schema.ts";
 import type { Step } from "../verify/steps.ts";
-import { NEAREST_TESTS } from "../verify/targets.ts";
 import { record, requireVerifier, verify } from "../verify/verify.ts";
 import { type Draft, impactOf, patchOf, planOf, requireKnownTask, saveDraft } from "./drafts.ts";
 import { describeKept } from "./kept.ts";
@@ -44,7 +43,7 @@ export async function applyPatch(
   const targets = {
     files: plan.writes.filter(({ after }) => after).map(({ path }) => path),
     removed: plan.writes.filter(({ after }) => !after).map(({ path }) => path),
-    nearestTests: impact?.tests.items.slice(0, NEAREST_TESTS).map(({ file }) => file) ?? [],
+    impact,
   };
   body.verification = !isChecked
     ? null

@@ -33,6 +33,7 @@ export async function withWriter<T>(
       throw new ServiceError("not_found", `${name} does not exist`);
     },
     write(name, content) {
+      if (/[\\/]$/.test(name)) throw new ServiceError("bad_request", `${name} names a folder`);
       const path = resolveWritable(root, name, storeDirectory);
       if (writes.has(path)) {
         throw new ServiceError("bad_request", `${name} is a link to ${path}, which is written too`);

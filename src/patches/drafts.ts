@@ -145,7 +145,8 @@ export function impactOf(call: Call, root: string, { writes }: Plan): Promise<Ch
 
 export function patchOf({ brief, body }: Draft, more: Partial<Patch> = {}): Patch {
   const { edits: _, bases: __, ...shown } = body;
-  return { ...brief, ...shown, impact: null, stale_files: [], ...more };
+  const verified = body.verification?.overall_status === "pass";
+  return { ...brief, verified, ...shown, impact: null, stale_files: [], ...more };
 }
 
 export async function draftPatch(call: Call, input: DraftInput): Promise<Patch> {

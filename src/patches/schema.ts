@@ -29,6 +29,9 @@ export const patchBriefShape = component("PatchBrief", () =>
 
 export const patchShape = component("Patch", () =>
   patchBriefShape().extend({
+    verified: z.boolean().describe(
+      "Checks ran on it and passed. Being applied does not imply that",
+    ),
     diff: z.string(),
     diff_is_cut: z.boolean(),
     impact: reportSchema().nullable().describe("For a draft that still fits the files"),
@@ -58,6 +61,9 @@ export function renderPatch(patch: Patch | PatchList): string {
   return [
     renderBrief(patch),
     ...status === "restored" ? ["Its checks did not pass, so it was undone."] : [],
+    ...status === "applied" && !patch.verified
+      ? [`It is NOT verified: no check ${verification ? "could run" : "was asked for"}.`]
+      : [],
     ...kept_files.map(describeKept),
     ...verification ? [renderVerification(verification)] : [],
     ...isDraft || impact

@@ -1,9 +1,10 @@
 /** Writes several files, all or none. */
 import { join } from "node:path";
 import { messageOf, ServiceError } from "../errors.ts";
+import { isInside } from "../operations/access.ts";
 import type { Call } from "../operations/service.ts";
 import { directoriesAbove } from "../paths.ts";
-import { lstat } from "../settings.ts";
+import { lstat, realPath } from "../settings.ts";
 import { hashOfContent, readContent, stage, type Write } from "./files.ts";
 import { type Journal, removeJournal, writeJournal } from "./journal.ts";
 import { describeKept, type Kept } from "./kept.ts";
@@ -16,11 +17,23 @@ export interface Transaction {
   rollBack(): Kept[];
 }
 
-export function requireWriting({ service: { role, settings } }: Call, root: string): void {
+function requireWriting({ service: { role, settings } }: Call, root: string): void {
   if (role !== "command" && !settings.mayWrite) {
     throw new ServiceError(
       "forbidden",
       "This server does not change files. Start it with REPOGRAPH_ENABLE_WRITE_TOOLS=1",
+    );
+  }
+  // The sandbox alone would also let it write in a repository below the store's folder.
+  const own = [...new Set([settings.workspace, settings.directory])];
+  if (
+    role === "http" && !settings.allowedRoots &&
+    !own.some((folder) => isInside(root, realPath(folder) ?? folder))
+  ) {
+    throw new ServiceError(
+      "forbidden",
+      `This server reads any work tree, but writes only in ${own.join(" and ")}. To write in ` +
+        `${root}, restart it with REPOGRAPH_ALLOWED_ROOTS listing every folder that it is to serve`,
     );
   }
   // A file's name, since a folder that holds a denied one is only partly granted.

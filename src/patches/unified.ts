@@ -40,14 +40,11 @@ export function parseDiff(text: string, exists: (path: string) => boolean): Edit
     if (line.startsWith("diff --git ")) {
       sections.push({ ...gitNames(line.slice("diff --git ".length)), isFromGit: true, hunks: [] });
     } else if (isFileHeader(lines, at)) {
-      const names = withoutPrefixes(
-        nameIn(lines[at].slice(4)),
-        nameIn(lines[++at].slice(4)),
-        exists,
-      );
+      const written = [lines[at], lines[++at]].map((one) => nameIn(one.slice(4)));
+      const names = withoutPrefixes(written[0], written[1], exists);
       const isSameFile = section?.isFromGit && !section.hunks.length &&
         (!section.new ||
-          [names.old, names.new].some((name) =>
+          [names.old, names.new, written[1]].some((name) =>
             name && section!.new!.endsWith(name) || name?.endsWith(section!.new!)
           ));
       if (!isSameFile) sections.push(section = { hunks: [] });
@@ -58,7 +55,13 @@ export function parseDiff(text: string, exists: (path: string) => boolean): Edit
       if (needsHunk && !next.startsWith("@@")) throw malformed(at, "no @@ line follows it");
     } else if (line.startsWith("@@")) {
       if (!section) throw malformed(at, "a hunk comes before any --- and +++ lines");
-      const { hunk, end } = readHunk(lines, at);
+      const { hunk, end, isShort } = readHunk(lines, at);
+      if (section.isFromGit && isShort && end === lines.length) {
+        throw malformed(
+          at,
+          "the diff ends before this hunk has the lines that it counts. Is it cut off?",
+        );
+      }
       section.hunks.push(hunk);
       [at, isAfterHunk] = [end - 1, true];
       continue;
@@ -128,11 +131,15 @@ function nameIn(text: string): string {
 }
 
 function withoutPrefixes(
-  ...[first, second, exists]: [string, string, (path: string) => boolean]
+  first: string,
+  second: string,
+  exists: (path: string) => boolean,
 ): Pick<Section, "old" | "new"> {
   const [old, name] = [first, second].map((one) => NO_FILE.test(one) ? undefined : one);
   const bare = (one: string | undefined) => one?.replace(/^[ab][\\/]/, "");
   const isPair = /^a[\\/]/.test(first) && /^b[\\/]/.test(second);
+  // As `diff f f.new` writes them.
+  if (old && name?.startsWith(`${old}.`) && exists(old)) return { old, new: old };
   if (!isPair && exists(name ?? old ?? "")) return { old: old && (name ?? old), new: name };
   // As `diff -r old new` writes them.
   const [below, other] = [old, name].map((one) => one?.replace(/^[^/]*\//, ""));
@@ -142,7 +149,7 @@ function withoutPrefixes(
   return { old: bare(isBackup ? name : old), new: bare(name) };
 }
 
-function readHunk(lines: string[], header: number): { hunk: Hunk; end: number } {
+function readHunk(lines: string[], header: number): { hunk: Hunk; end: number; isShort: boolean } {
   const [, start, oldCount = "1", newCount = "1"] = HUNK.exec(lines[header]) ?? [];
   const left = { old: start ? Number(oldCount) : NaN, new: Number(newCount) };
   const hunk: Hunk = { start: undefined, lines: [], oldLacksEnd: false, newLacksEnd: false };
@@ -168,13 +175,16 @@ function readHunk(lines: string[], header: number): { hunk: Hunk; end: number } 
     if (line[0] !== "-") left.new--;
   }
   // Empty lines at the end only set the hunk apart from what follows.
-  hunk.lines.length = certain;
+  const blanks = hunk.lines.splice(certain).length;
   if (certain === 0) {
     throw malformed(header, "the hunk has no lines that start with a space, + or -");
   }
   // A hunk without old lines names the line before it.
   if (start) hunk.start = Math.max(0, Number(start) - (oldCount === "0" ? 0 : 1));
-  return { hunk, end };
+  // It stops in the middle of a change, and what it lacks is not just context.
+  const isShort = hunk.lines.at(-1)![0] !== " " && left.old !== left.new &&
+    Math.min(left.old, left.new) + blanks >= 0;
+  return { hunk, end, isShort };
 }
 
 function editOf({ old, new: name, action, isExecutable, hunks }: Section): Edit {

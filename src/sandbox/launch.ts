@@ -11,8 +11,8 @@ import { attend, MAILBOX, newMailbox } from "./mailbox.ts";
 import { exitWithParent, LAUNCHER_PID } from "./orphans.ts";
 import { permissionFlags, servesHttp } from "./permissions.ts";
 import { recoverInSandbox } from "./recovery.ts";
+import { CONFIG } from "./script.ts";
 
-const CONFIG = fileURLToPath(new URL("../../deno.json", import.meta.url));
 const TEXT = { type: "string" } as const;
 /** The commands that can ask for a repository's own tools to be run. */
 const VERIFYING = ["serve", "start", "mcp", "verify", "patch"];

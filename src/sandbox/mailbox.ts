@@ -7,9 +7,9 @@
  * 25 ms to every start and does not survive a reload.
  */
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import type { Role } from "../operations/access.ts";
 import { lstat, SCRATCH, type Settings } from "../settings.ts";
+import { scriptArguments } from "./script.ts";
 
 export const MAILBOX = "REPOGRAPH_MAILBOX";
 export const REQUEST = ".request";
@@ -58,21 +58,13 @@ function namesIn(folder: string): string[] {
  */
 export function startSupervisor(request: string, { role, settings }: Bounds): () => Promise<void> {
   const { directory, workspace, allowedRoots, storeDirectory } = settings;
-  const local = (path: string) => fileURLToPath(new URL(path, import.meta.url));
+  const bounds = { role, settings: { directory, workspace, allowedRoots, storeDirectory } };
   const child = new Deno.Command(Deno.execPath(), {
-    args: [
-      ...[
-        "run",
-        "--quiet",
-        "--no-prompt",
-        "--no-code-cache",
-        `--config=${local("../../deno.json")}`,
-      ],
-      ...["--allow-read", "--allow-write", "--allow-env", "--allow-run"],
-      local("supervisor.ts"),
-      request,
-      JSON.stringify({ role, settings: { directory, workspace, allowedRoots, storeDirectory } }),
-    ],
+    args: scriptArguments(
+      new URL("supervisor.ts", import.meta.url),
+      ["--allow-read", "--allow-write", "--allow-env", "--allow-run"],
+      [request, JSON.stringify(bounds)],
+    ),
     detached: true,
     stdin: "piped",
     stdout: "null",

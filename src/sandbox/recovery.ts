@@ -1,9 +1,9 @@
 /** At a start, undoes the patches that a crash has left behind. With none, that costs one lstat. */
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { DATABASE, lstat, readSettings } from "../settings.ts";
 import { LAUNCHER_PID } from "./orphans.ts";
+import { scriptArguments } from "./script.ts";
 
 /** The folder exists only while it holds a journal. */
 export function journalsIn(storeDirectory: string): string {
@@ -20,19 +20,16 @@ async function interruptedRoots(storeDirectory: string): Promise<Set<string>> {
 export async function recoverInSandbox(storeDirectory: string): Promise<void> {
   for (const root of await interruptedRoots(storeDirectory)) {
     const { pathList } = await import("./permissions.ts");
-    const local = (path: string) => fileURLToPath(new URL(path, import.meta.url));
-    const paths = pathList([root, storeDirectory], root);
+    // A path with a comma can be granted only as a relative one.
+    const cwd = root.includes(",") ? root : storeDirectory;
+    const paths = pathList([root, storeDirectory], cwd);
     await new Deno.Command(Deno.execPath(), {
-      args: [
-        ...["run", "--quiet", "--no-prompt", "--no-code-cache", "--ignore-env"],
-        ...[
-          `--config=${local("../../deno.json")}`,
-          `--allow-read=${paths}`,
-          `--allow-write=${paths}`,
-        ],
-        ...[local("../patches/restore.ts"), storeDirectory, root],
-      ],
-      cwd: root,
+      args: scriptArguments(
+        new URL("../patches/restore.ts", import.meta.url),
+        ["--ignore-env", `--allow-read=${paths}`, `--allow-write=${paths}`],
+        [storeDirectory, root],
+      ),
+      cwd,
       stdin: "null",
       stdout: "null",
     }).spawn().status;

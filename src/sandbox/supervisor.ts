@@ -24,17 +24,18 @@ const schema = z.strictObject({
   files: paths,
   removed: paths,
   tests: paths,
+  users: paths,
 });
 
 async function answer(path: string, bounds: Bounds, signal: AbortSignal): Promise<Reply> {
   try {
     const request = schema.parse(JSON.parse(Deno.readTextFileSync(path)));
     const root = resolveRepository(request.root, bounds.settings as Settings, bounds.role);
-    const [files, removed, tests] = [request.files, request.removed, request.tests].map((list) =>
-      list.map((file) => resolveInside(root, file))
-    );
+    for (const list of ["files", "removed", "tests", "users"] as const) {
+      request[list] = request[list].map((file) => resolveInside(root, file));
+    }
     const cache = join(bounds.settings.storeDirectory, `${DATABASE}-builds`, hashOf(root));
-    return { runs: await runSteps({ ...request, root, files, removed, tests }, cache, signal) };
+    return { runs: await runSteps({ ...request, root }, cache, signal) };
   } catch (cause) {
     const { code, message } = asServiceError(cause);
     return { code, message };

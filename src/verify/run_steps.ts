@@ -66,13 +66,8 @@ async function runJob(
   { root, scratch }: Work,
   limit: AbortSignal,
 ): Promise<Pick<Run, "status" | "output"> & Partial<Run>> {
-  const missing = (output: string) =>
-    ({
-      status: "skip",
-      isMissing: true,
-      output: `${tool} is not installed\n${output}`.trim(),
-    }) as const;
-  if (!program) return missing("");
+  const missing = { status: "skip", isMissing: true } as const;
+  if (!program) return { ...missing, output: `${tool} is not installed` };
   const absent = droppings.filter((path) => !has(path));
   const { code, output } = await runTool(
     { program, args, cwd: join(root, folder), env: { ...cleanEnvironment(scratch), ...env } },
@@ -87,6 +82,9 @@ async function runJob(
   const verdict = code === NOT_FOUND && /: (command )?not found$/m.test(output)
     ? "missing"
     : judge?.(code, output);
-  if (verdict === "missing") return missing(output);
-  return { status: verdict ?? (code === 0 ? "pass" : "fail"), output };
+  if (verdict === "missing") {
+    return { ...missing, output: `${tool} needs a program that is not installed\n${output}` };
+  }
+  if (code === 0) return { status: verdict ?? "pass", output };
+  return { status: verdict ?? "fail", output: output || `${tool} ended with code ${code}` };
 }

@@ -56,11 +56,12 @@ export function renderVerification(
   { overall_status, files_verified, steps }: Verification,
 ): string {
   const isIdle = steps.every(({ status }) => status === "skip");
+  const unused = steps.filter(({ status, tool_missing }) => status === "skip" && !tool_missing);
   return [
     `${overall_status} · ${plural(files_verified.length, "file")}${
       isIdle ? " · nothing was checked" : ""
     }`,
-    ...steps.filter((step) => step.status !== "skip" || step.tool_missing).flatMap((step) => {
+    ...steps.filter((step) => !unused.includes(step)).flatMap((step) => {
       const { name, status, tool_used, tool_missing, failure_count, output } = step;
       const more = failure_count - MAX_SHOWN;
       const details = [
@@ -73,5 +74,9 @@ export function renderVerification(
         ...details.map((text) => text.replace(/^/gm, "  ")),
       ];
     }),
+    // A pass must not be taken to mean that tests ran.
+    ...unused.length && !isIdle
+      ? [`not checked: ${unused.map(({ name }) => name).join(", ")}`]
+      : [],
   ].join("\n");
 }

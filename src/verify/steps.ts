@@ -24,6 +24,8 @@ export interface CheckRequest {
   /** Files that a change has deleted. They tell which projects to check. */
   removed: string[];
   tests: string[];
+  /** Files that a change may have broken without touching them. Their types are checked too. */
+  users: string[];
 }
 
 /** One start of one tool, or the reason why there was none. */

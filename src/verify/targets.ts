@@ -1,17 +1,14 @@
 /** Which files a verification is about, and which tests it runs. */
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { readRange } from "../changes/range.ts";
-import {
-  type Subject,
-  subjectOfFile,
-  subjectsOfChange,
-  subjectsOfSymbols,
-} from "../changes/subjects.ts";
+import { type ChangeReport, reportChange } from "../changes/report.ts";
+import { subjectOfFile, subjectsOfSymbols } from "../changes/subjects.ts";
 import { rankTests } from "../changes/tests.ts";
 import { ServiceError } from "../errors.ts";
 import { isTestPath, isTestSupport } from "../graph/enrichment.ts";
 import { requireSymbol } from "../graph/lookup.ts";
 import { discover } from "../indexing/discovery.ts";
+import { isInside } from "../operations/access.ts";
 import { NotIndexed } from "../operations/call.ts";
 import type { Call, View } from "../operations/service.ts";
 import { resolveInside } from "../patches/places.ts";
@@ -20,13 +17,13 @@ import { lstat } from "../settings.ts";
 import { MAX_FILES } from "./steps.ts";
 
 /** Of the tests that the graph ranks, those that are run besides the ones of the same name. */
-export const NEAREST_TESTS = 5;
+const NEAREST_TESTS = 5;
 
 export interface Targets {
   files: string[];
   removed: string[];
-  /** Undefined leaves it to the graph. */
-  nearestTests?: string[];
+  /** The report on the change, if the files are those of one. */
+  impact?: ChangeReport | null;
 }
 
 /** A folder stands for its files. */
@@ -35,7 +32,13 @@ export async function namedTargets(
   root: string,
   named: readonly string[],
 ): Promise<Targets> {
-  const paths = named.map((path) => resolveInside(root, path));
+  const { role, settings: { directory } } = call.service;
+  // A shell completes names from the folder that it is in.
+  const isTypedInside = role === "command" && isInside(directory, root);
+  const paths = named.map((path) => {
+    const typed = resolve(directory, path);
+    return resolveInside(root, isTypedInside && lstat(typed) ? typed : path);
+  });
   const folders = new Set(paths.filter((path) => lstat(join(root, path))?.isDirectory));
   const below = (folders.size ? await filesOf(call, root) : [])
     .filter((file) => directoriesAbove(file).some((folder) => folders.has(folder)));
@@ -49,7 +52,7 @@ export async function namedTargets(
 export function uncommittedTargets(call: Call, root: string): Promise<Targets> {
   return call.read(root, async (view) => {
     await using variants = await view.variants();
-    const { change } = await readRange(view, variants, {});
+    const { change, states } = await readRange(view, variants, {});
     const unread = change.skipped.filter(({ reason }) => reason !== "likely secret");
     const paths = new Set([
       ...change.files.flatMap(({ path, oldPath }) => [path, oldPath]),
@@ -58,7 +61,7 @@ export function uncommittedTargets(call: Call, root: string): Promise<Targets> {
     return {
       files: [...paths].filter((path) => lstat(join(root, path))?.isFile),
       removed: [...paths].filter((path) => !lstat(join(root, path))),
-      nearestTests: await firstTests(view, subjectsOfChange(change)),
+      impact: await reportChange(change, states, {}),
     };
   }, true);
 }
@@ -91,28 +94,36 @@ export async function testsFor(
     ) ?? [];
   });
   const listed = targets.files.filter((path) => isTestPath(path) && !isTestSupport(path));
-  const near = targets.nearestTests ?? await nearestTests(call, root, changed, symbols);
+  const ranked = targets.impact?.tests.items ?? await rankedTests(call, root, changed, symbols);
+  const near = ranked.slice(0, NEAREST_TESTS).map(({ file }) => file);
   return [...new Set([...listed, ...namesakes, ...near])];
 }
 
-async function firstTests({ graph, commits }: View, subjects: Subject[]): Promise<string[]> {
-  const ranked = rankTests(graph, subjects, { commits: subjects.length ? await commits() : [] });
-  return ranked.slice(0, NEAREST_TESTS).map(({ file }) => file);
+/** The files that still use what a change has removed, or has given another signature. */
+export function usersLeftBehind({ impact }: Targets): string[] {
+  if (!impact) return [];
+  const lists = [
+    ...impact.dangling.items.flatMap((one) => [one.uses, one.possible_uses]),
+    ...impact.signatures.items.flatMap((
+      one,
+    ) => [one.callers_not_updated, one.overrides_not_updated]),
+  ];
+  return [...new Set(lists.flatMap(({ items }) => items.map(({ file }) => file)))];
 }
 
-function nearestTests(
+function rankedTests(
   call: Call,
   root: string,
   paths: string[],
   symbols: readonly string[],
-): Promise<string[]> {
-  return call.read(root, (view) => {
+): Promise<{ file: string }[]> {
+  return call.read(root, async (view) => {
     const named = subjectsOfSymbols(view.graph, symbols.flatMap((name) => symbolNamed(view, name)));
     const narrowed = new Set(named.map(({ path }) => path));
     const whole = paths.filter((path) => !narrowed.has(path)).map((path) =>
       subjectOfFile(view.graph, path)
     );
-    return firstTests(view, [...named, ...whole]);
+    return rankTests(view.graph, [...named, ...whole], { commits: await view.commits() });
   }).catch((error) => {
     if (error instanceof NotIndexed) return [];
     throw error;

@@ -6,7 +6,7 @@ import { inSeconds, now } from "../time.ts";
 import { overallStatus, stepResult } from "./results.ts";
 import { describeFailures, isBad, type Verification } from "./schema.ts";
 import { secondsFor, type Step, STEPS } from "./steps.ts";
-import { refuseTooMany, type Targets, testsFor } from "./targets.ts";
+import { refuseTooMany, type Targets, testsFor, usersLeftBehind } from "./targets.ts";
 
 export interface VerifyOptions {
   steps?: readonly Step[] | null;
@@ -37,7 +37,7 @@ export async function verify(
     ? await testsFor(call, root, targets, symbols)
     : [];
   const runs = await requestChecks(
-    { root, steps: names, files, removed, tests },
+    { root, steps: names, files, removed, tests, users: usersLeftBehind(targets) },
     call.service,
     call.options.signal,
   );

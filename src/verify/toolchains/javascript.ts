@@ -29,7 +29,8 @@ const MAX_MANIFEST_BYTES = 4 * 1024 * 1024;
 const PLACEHOLDER = /no test specified/;
 /** One call of a runner, and nothing after it that would get the arguments instead. */
 const TAKES_FILES = /^(vitest|jest|mocha|ava|(node|tsx) (.* )?--test|deno test)( [^&|;<>]*)?$/;
-const NOTHING_TO_DO = /No test(s| files| modules) found|No (target|matching) files found/;
+const NOTHING_TO_DO =
+  /^(error: )?No (tests|test modules|(test|target|matching) files) found([,:.]|$)/im;
 
 export const javascript: Toolchain = {
   files: /\.([cm]?[jt]sx?|vue|svelte|astro)$|(^|\/)(package|deno|[jt]sconfig[^/]*)\.jsonc?$/,

@@ -11,11 +11,12 @@ const TOOLCHAINS = [python, javascript, go, rust];
 /** A listed file that is not there is the `dependency` step's failure, and no other's. */
 export function jobsFor(step: Step, work: Work): Job[] {
   const exists = (file: string) => has(work.root, file);
+  const listed = [...new Set([...work.files, ...step === "type_check" ? work.users : []])];
   return TOOLCHAINS.flatMap(({ files: pattern, steps }) => {
     const own = (files: string[]) => files.filter((file) => pattern.test(file));
     return steps[step]?.({
       ...work,
-      files: own(work.files).filter(exists),
+      files: own(listed).filter(exists),
       removed: own(work.removed),
       tests: own(work.tests).filter(exists),
     }) ?? [];

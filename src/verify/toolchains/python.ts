@@ -24,6 +24,14 @@ const MANIFESTS = [
   "venv/pyvenv.cfg",
 ];
 const NO_TESTS_COLLECTED = 5;
+const ALL_SKIPPED = /^(=+ )?\d+ skipped(, \d+ (deselected|warnings?))* in [\d.]+s/m;
+
+/** On Python's path, a folder with such a module would hide the one that pytest itself imports. */
+const STANDARD_MODULES = (
+  "abc ast calendar code collections copy dataclasses datetime decimal email enum functools glob " +
+  "inspect json locale logging math numbers operator pathlib platform queue random re select " +
+  "signal socket string struct subprocess token tokenize traceback types typing uuid warnings xml"
+).split(" ");
 
 /** Ruff has no severities. These are the rules that bandit calls low. */
 const LOW_SEVERITY = "S101,S105,S106,S107,S110,S112,S311,S603,S606,S607";
@@ -43,9 +51,11 @@ sys.exit(failed)`;
 
 /** By its file, since the folder's name need not be one that `import` takes. */
 const IMPORT_ROOT = `
-import importlib.util, os, sys
+import sys
+sys.path = [path for path in sys.path if path]
+import importlib.util, os
 root = os.getcwd()
-sys.path[0] = os.path.dirname(root)
+sys.path.insert(0, os.path.dirname(root))
 name = os.path.basename(root).replace(".", "_")
 spec = importlib.util.spec_from_file_location(name, os.path.join(root, "__init__.py"))
 sys.modules[name] = importlib.util.module_from_spec(spec)
@@ -129,7 +139,10 @@ function ruff({ find }: Project, tool: string, ...args: string[]): Command {
     // A project's configuration can turn fixing on.
     args: ["check", "--no-cache", "--no-fix", "--no-fix-only", "--force-exclude", ...args],
     env: { RUFF_OUTPUT_FORMAT: "concise" },
-    judge: (code) => code > 1 ? "error" : undefined,
+    judge(code, output) {
+      if (code === 0 && /^warning: No Python files found/m.test(output)) return "skip";
+      return code > 1 ? "error" : undefined;
+    },
   };
 }
 
@@ -159,7 +172,10 @@ function pytest({ root, scratch }: Work, { folder, bin, find, python }: Project)
   const asModule = bin && !findProgram("pytest", [bin]) && findProgram("python", [bin]);
   // Otherwise an installed copy of the package could be tested in place of the work tree's.
   const sources = ["", ...has(root, folder, "src", "__init__.py") ? [] : ["src"]]
-    .map((name) => join(root, folder, name)).filter((path) => has(path));
+    .map((name) => join(root, folder, name)).filter((path) =>
+      has(path) &&
+      !STANDARD_MODULES.some((name) => has(path, `${name}.py`) || has(path, name, "__init__.py"))
+    );
   return {
     tool: "pytest",
     program: asModule ? python : find("pytest"),
@@ -174,8 +190,8 @@ function pytest({ root, scratch }: Work, { folder, bin, find, python }: Project)
     },
     droppings: [join(root, folder, ".benchmarks")],
     judge(code, output) {
-      if (/^\S.*: No module named pytest$/m.test(output)) return "missing";
-      if (code === NO_TESTS_COLLECTED) return "skip";
+      if (/^\S.*: No module named pytest$/.test(output)) return "missing";
+      if (code === NO_TESTS_COLLECTED || code === 0 && ALL_SKIPPED.test(output)) return "skip";
       // It also says "bad usage" when a conftest.py cannot import the code under test.
       return code > 2 && !/^E /m.test(output) ? "error" : undefined;
     },
