@@ -534,6 +534,7 @@ Deno.test("the command, REST and MCP give one answer", async () => {
     (await command(["affected", "--stdin"], { cwd, input: "shop/tax.py\r\n" })).stdout,
     lines,
   );
+  assert.equal((await command(["affected", "--stdin"], { cwd, input: "" })).stdout, "");
   assert.equal((await command(["changes", "--base", "nope"], { cwd })).code, 1);
 
   await using http = await server({ cwd });

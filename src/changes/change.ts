@@ -12,7 +12,7 @@ import {
   type RawChange,
 } from "./files.ts";
 import { Outline } from "./outline.ts";
-import { compareSymbols, type SymbolChange } from "./symbols.ts";
+import { compareSymbols, followMoves, type SymbolChange } from "./symbols.ts";
 
 export interface ReadFile extends FileChange {
   /** Its number in the graph after the change. */
@@ -55,18 +55,20 @@ export async function readChange(
     content && new Outline(content.text, await variants.factsOf(content));
   const edits = editsFor("after");
   const graph = await variants.graphWith(edits);
+  const read = await Promise.all(files.map(async (change) => {
+    const [before, after] = await Promise.all([change.before, change.after].map(outlineOf));
+    const file = change.after && graph.fileNumber(change.path);
+    return {
+      ...change,
+      file,
+      outlines: { before, after },
+      symbols: compareSymbols(before, after),
+    };
+  }));
+  followMoves(read);
   let before: Promise<Snapshot> | undefined;
   return {
-    files: await Promise.all(files.map(async (change) => {
-      const [before, after] = await Promise.all([change.before, change.after].map(outlineOf));
-      const file = change.after && graph.fileNumber(change.path);
-      return {
-        ...change,
-        file,
-        outlines: { before, after },
-        symbols: compareSymbols(before, after),
-      };
-    })),
+    files: read,
     skipped,
     after: edits.size ? viewOf(view, variants, graph, edits) : view,
     graphBefore: () => before ??= variants.graphWith(editsFor("before")),

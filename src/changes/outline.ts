@@ -5,6 +5,8 @@ import { Lines } from "../extraction/lines.ts";
 /** A signature or a call is read no further than this. */
 const MAX_SPAN_CHARS = 4000;
 const COMMENT = REGION_KINDS.indexOf("comment");
+/** A comment that a compiler or the system reads. */
+const DIRECTIVE = /^(\/\/go:|#!)/;
 const STRING = REGION_KINDS.indexOf("string");
 
 export interface Signature {
@@ -28,7 +30,11 @@ export class Outline {
   readonly lines: Lines;
   /** By symbol: the names that lead to it, such as `Cart.total`. */
   readonly names: string[] = [""];
+  /** By type: the names of the fields and variants that it declares, in order. */
+  readonly fields = new Map<number, string[]>();
   #owned: number[][];
+  /** The lines that end inside a string, where blank space has a meaning. */
+  #quoted = new Set<number>();
   #code: string | undefined;
   #skeleton: string | undefined;
 
@@ -46,7 +52,19 @@ export class Outline {
       // A field that a method assigns is a line of that method too.
       const isAssigned = categoryOf(this.kindOf(symbol)) === "value" &&
         categoryOf(this.kindOf(owners[line[symbol]])) === "function";
-      if (!isAssigned) owners.fill(symbol, docLine[symbol], endLine[symbol] + 1);
+      if (isAssigned) continue;
+      owners.fill(symbol, docLine[symbol], endLine[symbol] + 1);
+      if (
+        /field|constant|variable/.test(this.kindOf(symbol)) &&
+        /class|struct|enum/.test(this.kindOf(parent[symbol]))
+      ) this.fields.getOrInsert(parent[symbol], []).push(this.nameOf(symbol));
+    }
+    const { kind, start, end } = facts.regions;
+    for (let row = 0; row < kind.length; row++) {
+      if (kind[row] !== STRING) continue;
+      for (let at = this.lines.lineAt(start[row]); this.lines.start(at + 1) < end[row]; at++) {
+        this.#quoted.add(at);
+      }
     }
     this.#owned = this.names.map(() => []);
     for (let at = 1; at < owners.length; at++) this.#owned[owners[at]].push(at);
@@ -66,15 +84,19 @@ export class Outline {
 
   /** Its lines that are not blank, without those of its members. */
   textOf(symbol: number): string[] {
-    return this.#owned[symbol].map((line) => this.lines.text(line)).filter((text) => text.trim());
+    return this.#owned[symbol].filter((line) =>
+      this.#quoted.has(line) || this.lines.text(line).trim()
+    ).map((line) => this.lines.text(line));
   }
 
   /** The same without comments. Indentation stays, because it may have a meaning. */
   codeOf(symbol: number): string[] {
-    const { lines } = this;
-    return this.#owned[symbol].map((line) =>
-      this.code.slice(lines.start(line), lines.start(line + 1)).trimEnd()
-    ).filter(Boolean);
+    return this.#owned[symbol].map((line) => this.codeAt(line)).filter(Boolean);
+  }
+
+  codeAt(line: number): string {
+    const code = this.code.slice(this.lines.start(line), this.lines.start(line + 1));
+    return this.#quoted.has(line) ? code : code.trimEnd();
   }
 
   /** The text with its comments blanked. */
@@ -162,7 +184,7 @@ export class Outline {
         start[a] - start[b]
       )
     ) {
-      if (start[row] < at) continue;
+      if (start[row] < at || DIRECTIVE.test(text.slice(start[row], end[row]))) continue;
       result += text.slice(at, start[row]) +
         text.slice(start[row], at = end[row]).replace(
           /[^\n]+/g,

@@ -6,8 +6,10 @@ import type { Snapshot } from "../graph/snapshot.ts";
 import { ownersOf } from "../knowledge/owners.ts";
 import type { View } from "../operations/service.ts";
 import { listing, siteOf } from "../operations/text.ts";
-import { Breakage, inGraph, oldIdOf } from "./breakage.ts";
+import { CallerSearch } from "./callers.ts";
 import { type Change, contentOf, readChange, type ReadFile } from "./change.ts";
+import { inGraph, oldIdOf } from "./comparison.ts";
+import { DanglingSearch } from "./dangling.ts";
 import { dependentsOf, untestedAmong } from "./reach.ts";
 import { commandsFor } from "./runners.ts";
 import type { ChangeReport } from "./schema.ts";
@@ -83,8 +85,8 @@ export async function reportChange(
     .map(({ file, symbol }) => inGraph(graph, file.file!, symbol.after!))
     .filter((symbol) => !graph.has(symbol, Flag.Test));
 
-  const breakage = new Breakage(change);
-  const gone = await breakage.dangling();
+  const callers = new CallerSearch(change);
+  const gone = await new DanglingSearch(change).find();
   const sites = (edges: readonly Edge[]) =>
     listing(edges, shareAmong(gone.length), (edge) => siteOf(view, edge));
   const signatures = [];
@@ -94,7 +96,7 @@ export async function reportChange(
   );
   for (const { file, symbol } of resigned) {
     const { before, after, isCompatible } = symbol.signatures!;
-    const { updated, notUpdated, overrides } = await breakage.callersOf(file, symbol);
+    const { updated, notUpdated, overrides } = await callers.callersOf(file, symbol);
     signatures.push({
       ...placeOf(graph, inGraph(graph, file.file!, symbol.after!)),
       before: before.text,

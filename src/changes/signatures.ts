@@ -2,9 +2,13 @@
 import type { Signature } from "./outline.ts";
 
 /** The receiver, which no call passes in its brackets. */
-const RECEIVER = /^(&(mut)?|mut)?(self|cls|this)(:|$)/;
+const RECEIVER = /^(?:(&(?:'\w+?)?(?:mut)?)|mut)?(?:self|cls|this)(?::|$)/;
 /** It takes any number of arguments, or marks where the named ones start. */
-const REST = /^[*/&]|\.\.\./;
+const REST = /^[*&]|\.\.\./;
+/** In Python, the parameters before it cannot be named. */
+const POSITIONAL_END = "/";
+/** Modifiers between which a function only gains callers. */
+const [HIDDEN, OPEN] = [/^(private|protected)/, /^(public|export|pub(\(crate\))?)/];
 const NAMED_ARGUMENT = /^(\w+)(?:=(?![=>])|:(?!:))/;
 
 export interface SignatureChange {
@@ -21,6 +25,7 @@ export function compareSignatures(
   if (!before || !after || before.parts.join("") === after.parts.join("")) return undefined;
   const [olds, news] = [before, after].map(parametersOf);
   const isCompatible = hasSameFrame(before, after) &&
+    Math.min(unnamedIn(after), olds.length) <= unnamedIn(before) &&
     olds.every((old, i) => isSame(old, news[i]) && (isOptional(news[i]) || !isOptional(old))) &&
     news.slice(olds.length).every(isOptional);
   return { before, after, isCompatible };
@@ -45,6 +50,7 @@ export function stillFits(
     const [old, fresh] = [olds, news].map((all) =>
       name ? all.find((one) => nameOf(one) === name) : all[position]
     );
+    if (name && news.indexOf(fresh!) < unnamedIn(after)) return undefined;
     const isRenamed = fresh && !olds.includes(fresh) && !news.includes(old!) && typeOf(fresh) &&
       typeOf(fresh) === typeOf(old ?? "");
     return old && (isSame(old, fresh) || isRenamed && olds.length === news.length)
@@ -54,22 +60,65 @@ export function stillFits(
   return filled.every(Boolean) && news.every((one) => filled.includes(one) || isOptional(one));
 }
 
-function parametersOf({ parameters }: Signature): string[] {
-  return parameters.slice(RECEIVER.test(parameters[0] ?? "") ? 1 : 0);
+/** Whether the number and names of some arguments suit the old parameters, and not the new ones. */
+export function isOutdated({ before, after }: SignatureChange, given: readonly string[]): boolean {
+  if (given.some((one) => /^\*|\.\.\./.test(one))) return false;
+  // Through its type, a method is handed its receiver.
+  const counts = receiverOf(after) !== undefined && RECEIVER.test(given[0] ?? "") ? [0, 1] : [0];
+  const [old, fresh] = [before, after].map((signature) =>
+    counts.some((skipped) => accepts(parametersOf(signature), given.slice(skipped)))
+  );
+  return old && !fresh;
 }
 
-/** The modifiers and the result. One that had no annotation may get one. */
-function hasSameFrame(
-  { parts: [oldHead, oldList, oldTail] }: Signature,
-  { parts: [newHead, , newTail] }: Signature,
-): boolean {
-  return oldList !== "" && oldHead === newHead &&
+function accepts(parameters: readonly string[], given: readonly string[]): boolean {
+  const names = given.flatMap((one) => NAMED_ARGUMENT.exec(one)?.[1] ?? []);
+  const count = given.length - names.length;
+  const rest = parameters.findIndex((one) => REST.test(one) && isOptional(one));
+  const positional = rest < 0 ? parameters : parameters.slice(0, rest);
+  const takesAnyNumber = rest >= 0 && !/^\*(\*|$)/.test(parameters[rest]);
+  const takesAnyName = parameters.some((one) => one.startsWith("**"));
+  return (count <= positional.length || takesAnyNumber) &&
+    (takesAnyName || names.every((name) => parameters.some((one) => nameOf(one) === name))) &&
+    parameters.slice(Math.min(count, positional.length)).every((one) =>
+      isOptional(one) || names.includes(nameOf(one))
+    );
+}
+
+function parametersOf(signature: Signature): string[] {
+  return signature.parameters.slice(receiverOf(signature) === undefined ? 0 : 1)
+    .filter((one) => one !== POSITIONAL_END && one !== "void");
+}
+
+/** How it is borrowed, if at all. Undefined if there is none. */
+function receiverOf({ parameters }: Signature): string | undefined {
+  const match = RECEIVER.exec(parameters[0] ?? "");
+  return match ? match[1] ?? "" : undefined;
+}
+
+/** How many parameters cannot be given by name. */
+function unnamedIn(signature: Signature): number {
+  const receivers = receiverOf(signature) === undefined ? 0 : 1;
+  return Math.max(0, signature.parameters.indexOf(POSITIONAL_END) - receivers);
+}
+
+/** The modifiers, the receiver and the result. One that had no annotation may get one. */
+function hasSameFrame(before: Signature, after: Signature): boolean {
+  const [[oldHead, oldList, oldTail], [newHead, , newTail]] = [before.parts, after.parts];
+  const isSameHead = oldHead === newHead ||
+    oldHead.replace(HIDDEN, "") === newHead.replace(OPEN, "") && OPEN.test(newHead);
+  return oldList !== "" && isSameHead && receiverOf(before) === receiverOf(after) &&
     (oldTail === newTail || !oldTail && /^(->|:)/.test(newTail));
 }
 
-/** Without its default. */
+/** Without its default. An `=` in brackets belongs to a type, a pattern or an annotation. */
 function declarationOf(parameter: string): string {
-  return parameter.replace(/=(?!>).*/, "");
+  let depth = 0;
+  for (const { 0: token, index } of parameter.matchAll(/[=-]>|[=([{<>}\])]/g)) {
+    if (token === "=" && depth === 0) return parameter.slice(0, index);
+    depth += Number("([{<".includes(token)) - Number(")]}>".includes(token));
+  }
+  return parameter;
 }
 
 /** Where it follows a colon. */
@@ -90,5 +139,6 @@ function isSame(old: string, fresh = ""): boolean {
 }
 
 function isOptional(parameter: string): boolean {
-  return /^[*/]|^\.\.\.|\w\.\.\.|^\w+\?|=(?!>)/.test(parameter);
+  return /^\*+([a-z_]\w*)?(:|$)|^(\w[\w.]*)?\.\.\.|^\w+\?(:|$)/.test(parameter) ||
+    declarationOf(parameter) !== parameter;
 }

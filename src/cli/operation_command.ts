@@ -48,7 +48,9 @@ export async function runOperation(
     repo_path: call.service.settings.workspace,
   };
   const output = await perform(operation, validate(operation, fromText(operation, values)), call);
-  await print(command.optsWithGlobals().json ? JSON.stringify(output) : operation.render!(output));
+  const text = command.optsWithGlobals().json ? JSON.stringify(output) : operation.render!(output);
+  // An empty list of lines is no line, or a script would take it for an empty name.
+  if (text) await print(text);
   return output;
 }
 

@@ -5,7 +5,7 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Facts } from "../extraction/facts.ts";
 import type { SourceFile } from "../graph/build.ts";
-import { overlayGraphs, planOverlay } from "../graph/layer.ts";
+import { type Linked, overlay } from "../graph/layer.ts";
 import { Snapshot } from "../graph/snapshot.ts";
 import type { Archive } from "./archive.ts";
 import type { Content } from "./content.ts";
@@ -18,8 +18,19 @@ import { hashOf } from "./text.ts";
 /** By path: the content that takes a file's place, or nothing if the file is gone. */
 export type Edits = ReadonlyMap<string, Content | undefined>;
 
-/** A caller often asks about one state several times, so each graph keeps its latest variant. */
-const latest = new WeakMap<Snapshot, { key: string; graph: Snapshot }>();
+/** A state that has been linked, by how it differs from the repository's graph. */
+interface Variant {
+  edits: Edits;
+  graph: Snapshot;
+  linked(): Promise<Linked | undefined> | Linked;
+}
+
+/**
+ * The two ends of a change are near each other, and so are the commits that a caller walks through.
+ * So each graph keeps its latest variants, and the next one is linked from the nearest.
+ */
+const latest = new WeakMap<Snapshot, Variant[]>();
+const MAX_KEPT = 2;
 /** How long a server's other calls may have to wait. */
 const TURN_MS = 20;
 
@@ -39,17 +50,22 @@ export class Variants implements AsyncDisposable {
     return this.#shelf.get(await this.#shelf.make(factsKey, () => text))!;
   }
 
-  /** The graph that an index would give after the edits. It costs what that update would. */
+  /** The graph that an index would give after the edits. It costs at most what that update would. */
   async graphWith(edits: Edits): Promise<Snapshot> {
-    const { graph } = this.generation;
+    const { generation, archive } = this;
+    const { graph } = generation;
     if (edits.size === 0) return graph;
-    const key = hashOf(
-      JSON.stringify([...edits].map(([path, one]) => [path, one?.factsKey]).sort()),
-    );
-    const known = latest.get(graph);
-    const variant = known?.key === key ? known.graph : await this.#link(edits);
-    latest.set(graph, { key, graph: variant });
-    return variant;
+    const indexed = { edits: new Map(), graph, linked: () => generation.linked(archive.graphs) };
+    const [{ start, paths }] = [indexed, ...latest.get(graph) ?? []].map((start: Variant) => ({
+      start,
+      paths: [...new Set([...edits.keys(), ...start.edits.keys()])].filter((path) =>
+        this.#keyAt(edits, path) !== this.#keyAt(start.edits, path)
+      ),
+    })).sort((a, b) => a.paths.length - b.paths.length);
+    if (paths.length === 0) return start.graph;
+    const variant = await this.#link(start, edits, paths);
+    latest.set(graph, [variant, ...latest.get(graph) ?? []].slice(0, MAX_KEPT));
+    return variant.graph;
   }
 
   /** The answer is right without the store, so its failure is of no interest. */
@@ -57,19 +73,27 @@ export class Variants implements AsyncDisposable {
     return this.#shelf.flush().catch(() => {});
   }
 
-  async #link(edits: Edits): Promise<Snapshot> {
-    const { generation, archive } = this;
-    const [shelf, { paths, tables }] = [this.#shelf, generation.graph];
+  #keyAt(edits: Edits, path: string): string | undefined {
+    const { graph } = this.generation;
+    if (edits.has(path)) return edits.get(path)?.factsKey;
+    const file = graph.fileNumber(path);
+    return file === undefined ? undefined : graph.tables.files.factsKey.all[file];
+  }
+
+  /** `differing` are the paths in which the state after `edits` differs from `start`. */
+  async #link(start: Variant, edits: Edits, differing: readonly string[]): Promise<Variant> {
+    const [shelf, { paths, tables }] = [this.#shelf, start.graph];
     const keys = new Map(paths.map((path, file) => [path, tables.files.factsKey.all[file]]));
-    const textOf = ({ path, factsKey }: Omit<SourceFile, "language">) =>
-      edits.get(path)?.text ?? readIndexed(archive.root, path, factsKey);
+    const textIn = (state: Edits, path: string, key: string) =>
+      state.get(path)?.text ?? readIndexed(this.archive.root, path, key);
+    const textOf = ({ path, factsKey }: SourceFile) => textIn(edits, path, factsKey);
     const [{ relink }, linked] = await Promise.all([
       import("../graph/relink.ts"),
-      generation.linked(archive.graphs),
-      ...[...edits].map(async ([path, content]) => {
-        const replaced = keys.get(path);
-        if (replaced) await shelf.fetch(replaced, () => readIndexed(archive.root, path, replaced));
-        if (content) keys.set(path, await shelf.make(content.factsKey, () => content.text));
+      start.linked(),
+      ...differing.map(async (path) => {
+        const [replaced, key] = [keys.get(path), this.#keyAt(edits, path)];
+        if (replaced) await shelf.fetch(replaced, () => textIn(start.edits, path, replaced));
+        if (key) keys.set(path, await shelf.make(key, () => textIn(edits, path, key)));
         else keys.delete(path);
       }),
     ]);
@@ -94,8 +118,7 @@ export class Variants implements AsyncDisposable {
           turnEnds = performance.now() + TURN_MS;
         }),
     });
-    if (!linked) return new Snapshot(step.graph);
-    const plan = planOverlay(sorted, linked.graph, step.graph);
-    return new Snapshot(overlayGraphs(plan, linked.graph, step.graph, step.numbers));
+    const whole = linked ? overlay(sorted, linked, step) : step;
+    return { edits, graph: new Snapshot(whole.graph), linked: () => whole };
   }
 }
