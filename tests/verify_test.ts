@@ -406,6 +406,14 @@ testWith(
     const script = await verified(project, { files: ["b.js"], steps });
     assert.deepEqual(statuses(script), { lint: "fail", test: "fail" });
     assert.equal(step(script, "lint").output, "npm run lint ended with code 3");
+    const idle = [
+      "node --test",
+      "printf '\\033[31mError: No test files found: x\\033[39m'; exit 1",
+    ];
+    for (const test of idle) {
+      project.write({ "package.json": JSON.stringify({ scripts: { test } }) });
+      assert.equal((await verified(project, { files: ["b.js"], steps })).overall_status, "partial");
+    }
   },
 );
 
@@ -425,5 +433,21 @@ testWith(
       cwd: join(project.root, "lib"),
     });
     assert.match(stdout, /^pass · 2 files\ndependency: pass.*\ntest: pass.*\nsmoke: pass/);
+  },
+);
+
+testWith(
+  ["python3"],
+  "a real virtual environment's Python runs, and is not given the machine's pytest",
+  async () => {
+    using project = folder({ "svc/setup.py": "", "svc/test_a.py": "def test_a(): pass\n" });
+    const args = ["-m", "venv", "--without-pip", join(project.root, ".venv")];
+    assert.ok(new Deno.Command("python3", { args }).outputSync().success);
+    const result = await verified(project, {
+      files: ["svc/test_a.py"],
+      steps: ["dependency", "test"],
+    });
+    assert.deepEqual(statuses(result), { dependency: "pass", test: "skip" });
+    assert.equal(step(result, "test").tool_missing, true);
   },
 );

@@ -7,7 +7,7 @@ import { applyContent, applyHunks, bomAfter } from "./hunks.ts";
 import { isLink, resolveWritable } from "./places.ts";
 import { readText, writeText } from "./text_file.ts";
 
-export const MAX_PATCH_FILES = 2000;
+const MAX_PATCH_FILES = 2000;
 const MAX_PATCH_BYTES = 128 * 1024 * 1024;
 const USUAL_MODE = 0o644;
 

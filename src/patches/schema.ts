@@ -7,7 +7,7 @@ import { plural } from "../operations/text.ts";
 import { renderVerification, verificationShape } from "../verify/schema.ts";
 import { describeKept } from "./kept.ts";
 
-export const patchBriefShape = component("PatchBrief", () =>
+const patchBriefShape = component("PatchBrief", () =>
   z.object({
     patch_id: z.string(),
     repo_path: z.string(),

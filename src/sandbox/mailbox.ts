@@ -4,7 +4,8 @@
  * a supervisor for it, which leaves the reply beside it.
  *
  * A pipe would be prompter, but both standard ones belong to MCP, and Node's extra channel adds
- * 25 ms to every start and does not survive a reload.
+ * 25 ms to every start and does not survive a reload. A signal takes the right to run any program.
+ * A watch needs a folder that exists, which the launcher may not make and `git clean` may remove.
  */
 import { join } from "node:path";
 import type { Role } from "../operations/access.ts";

@@ -93,7 +93,7 @@ function ownAddress(): string {
 }
 
 /** Deno's flags have no way to spell a comma, but a relative path may get around it. */
-export function withoutComma(path: string, cwd: string): string {
+function withoutComma(path: string, cwd: string): string {
   const spelling = [path, relative(resolveLinks(cwd), resolveLinks(path)) || "."].find((one) =>
     !one.includes(",")
   );

@@ -1,7 +1,8 @@
 /** Runs one listed program, with bounded output, and leaves none of its processes behind. */
+import { relative } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
-import { withoutComma } from "./permissions.ts";
+import { stripVTControlCharacters } from "node:util";
 import { killTree } from "./process_tree.ts";
 
 const CHECKER = fileURLToPath(new URL("checker.ts", import.meta.url));
@@ -23,11 +24,13 @@ export async function runTool(
   signal: AbortSignal,
 ): Promise<{ code: number | undefined; output: string }> {
   if (signal.aborted) return { code: undefined, output: "" };
-  const permission = withoutComma(program, cwd);
+  // A flag cannot spell a comma. Links stay as they are, since Deno compares programs by name.
+  const permission = program.includes(",") ? `./${relative(cwd, program)}` : program;
+  if (permission.includes(",")) throw new Error(`the path of ${program} has a comma`);
   const child = new Deno.Command(Deno.execPath(), {
     args: [
       ...["run", "--quiet", "--no-config", "--no-npm", "--no-prompt"],
-      `--allow-run=${permission === program ? program : `./${permission}`}`,
+      `--allow-run=${permission}`,
       CHECKER,
       program,
       ...args,
@@ -47,7 +50,9 @@ export async function runTool(
   });
   killTree(child.pid, code === undefined);
   await Promise.race([Promise.all(streams.map(({ ended }) => ended)), delay(DRAIN_MS)]);
-  return { code, output: streams.map(({ text }) => text()).filter(Boolean).join("\n") };
+  const output = streams.map(({ text }) => text()).filter(Boolean).join("\n");
+  // Some tools ignore NO_COLOR.
+  return { code, output: stripVTControlCharacters(output) };
 }
 
 function capture(stream: ReadableStream<BufferSource>): { ended: Promise<void>; text(): string } {

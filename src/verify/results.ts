@@ -1,7 +1,6 @@
 /** From the runs of tools to the results of steps. */
 import { join, relative, resolve, sep } from "node:path";
 import { fileURLToPath } from "node:url";
-import { stripVTControlCharacters } from "node:util";
 import { hideKeys } from "../indexing/reading.ts";
 import { isInside } from "../operations/access.ts";
 import { lstat } from "../settings.ts";
@@ -27,7 +26,7 @@ const USUAL_TOOLS: Record<Step, string> = {
 
 export function stepResult(name: Step, all: readonly Run[], root: string): StepResult {
   const runs = all.filter(({ step }) => step === name)
-    .map((run) => ({ ...run, output: hideKeys(stripVTControlCharacters(run.output)) }));
+    .map((run) => ({ ...run, output: hideKeys(run.output) }));
   const failed = runs.filter(({ status }) => status === "fail")
     .map(({ output, folders, failures }) => failures ?? failuresIn(output, locator(root, folders)));
   const rank = ({ status }: Run) => (WORST_FIRST as readonly string[]).indexOf(status) >>> 0;

@@ -30,7 +30,10 @@ const PLACEHOLDER = /no test specified/;
 /** One call of a runner, and nothing after it that would get the arguments instead. */
 const TAKES_FILES = /^(vitest|jest|mocha|ava|(node|tsx) (.* )?--test|deno test)( [^&|;<>]*)?$/;
 const NOTHING_TO_DO =
-  /^(error: )?No (tests|test modules|(test|target|matching) files) found([,:.]|$)/im;
+  /^(error: )?No (tests|test modules|(test|target|matching) files) found([,:.]|$)/i;
+/** The summaries of Mocha, Node and Deno. A script may start several runners. */
+const NONE_RAN = /^( *0 passing|[#ℹ] pass 0|ok \| 0 passed)\b/m;
+const SOME_PASSED = /\b[1-9]\d* pass(ing|ed)\b|^[#ℹ] pass [1-9]/m;
 
 export const javascript: Toolchain = {
   files: /\.([cm]?[jt]sx?|vue|svelte|astro)$|(^|\/)(package|deno|[jt]sconfig[^/]*)\.jsonc?$/,
@@ -144,9 +147,12 @@ function denoJobs({ root }: Work, folder: string, kind: Kind, files: string[]): 
 }
 
 function judge(code: number, output: string): ReturnType<NonNullable<Job["judge"]>> {
+  if (code === 0 && SOME_PASSED.test(output)) return undefined;
+  if (code === 0 && NONE_RAN.test(output)) return "skip";
+  // Only a runner's first and last line count, since a test may print the same words.
+  const lines = output.trim().split(/\r?\n/);
+  if ([lines[0], lines.at(-1)!].some((line) => NOTHING_TO_DO.test(line))) return "skip";
   if (code === 0) return undefined;
   if (/^'.+' is not recognized as an internal/m.test(output)) return "missing";
-  if (/--cached-only is specified/.test(output)) return "error";
-  // Only a runner's opening lines count, since a test may print the same words.
-  return NOTHING_TO_DO.test(output.slice(0, 400)) ? "skip" : undefined;
+  return /--cached-only is specified/.test(output) ? "error" : undefined;
 }

@@ -54,7 +54,7 @@ export function byProject(
 }
 
 /** With `./` before it, no tool takes a name for an option or for an `@file` of options. */
-export function asArgument(path: string, folder: string): string {
+function asArgument(path: string, folder: string): string {
   return `./${posix.relative(`/${folder}`, `/${path}`)}`;
 }
 
