@@ -169,6 +169,17 @@ testWithBackends("Postgres and the stores in front of it", async (t) => {
       assert.deepEqual([source, stale], ["graph", true]);
       assert.match(stale_reason, /^Postgres is unavailable/);
       assert.equal((await second.get(`/memory/task/${unseen}`)).status, 503);
+      const drafted = await first.post("/patches", {
+        repo_path: project.root,
+        files: [{ path: "new.txt", content: "" }],
+      });
+      const handed = await first.post("/handoff", {
+        repo_path: project.root,
+        task_id: unseen,
+        from_agent: "a",
+        to_agent: "b",
+      });
+      assert.deepEqual([drafted.status, handed.status], [200, 200]);
       await postgres.start();
       // No request is needed for what is waiting to be sent.
       await until(async () =>

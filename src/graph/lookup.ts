@@ -54,14 +54,18 @@ export function unknownSymbol(name: string, near: string[]): ServiceError {
   return new ServiceError("not_found", `No symbol is named "${name}".${hint}`, { data: { near } });
 }
 
-/** The id that a name leads to, unless it leads to none or to several. */
-export function resolvedId(where: Where, name: string): string | undefined {
+/** Undefined if the name leads to no symbol or to several. */
+export function resolvedSymbol(where: Where, name: string): number | undefined {
   try {
-    const symbol = findSymbol(where, name, "id");
-    return symbol === undefined ? undefined : where.graph.idOf(symbol);
-  } catch {
-    return undefined;
+    return findSymbol(where, name, "id");
+  } catch (error) {
+    if (!(error instanceof ServiceError)) throw error;
   }
+}
+
+export function resolvedId(where: Where, name: string): string | undefined {
+  const symbol = resolvedSymbol(where, name);
+  return symbol === undefined ? undefined : where.graph.idOf(symbol);
 }
 
 /** The symbol with just this id. */

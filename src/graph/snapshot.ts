@@ -94,6 +94,10 @@ export class Snapshot {
     return this.tables.files.language.all[file] !== "";
   }
 
+  sourceFiles(): number[] {
+    return [...this.paths.keys()].filter((file) => this.isSource(file));
+  }
+
   /** Empty for the module of a plain text file. */
   idOf(symbol: number): string {
     return this.#ids.of(this.tables.symbols.file[symbol])[this.#inFile(symbol)];
@@ -163,7 +167,7 @@ export class Snapshot {
   /** The files whose module has this id, before any suffix. */
   modulesWithId(id: string): readonly number[] {
     this.#modules ??= Map.groupBy(
-      this.paths.keys().filter((file) => this.isSource(file)),
+      this.sourceFiles(),
       (file) => moduleId(this.paths[file]),
     );
     return this.#modules.get(id) ?? [];

@@ -1,5 +1,4 @@
 /** CI files, and the paths that their jobs cover. */
-import type { Snapshot } from "../graph/snapshot.ts";
 import type { View } from "../operations/service.ts";
 import { directoriesAbove, isWithin, joinPath } from "../paths.ts";
 import { type Glob, matchesGlob } from "./globs.ts";
@@ -57,7 +56,7 @@ export const pipelinesOf: (view: View) => Pipeline[] = perGraph(({ graph, source
     const paths = [...new Set(jobs.flatMap((job) => job.paths))];
     // A job that names no path, such as `npm test`, may run any of the code.
     const covered = [...new Set(jobs.map((job) => job.paths.join("\n")))].flatMap((own) =>
-      own ? coveredBy(own.split("\n"), filesIn) : sourceFiles(graph)
+      own ? coveredBy(own.split("\n"), filesIn) : graph.sourceFiles()
     );
     return { ...workflow, path, jobs, paths, covered: [...new Set(covered)].sort((a, b) => a - b) };
   });
@@ -71,10 +70,6 @@ function coveredBy(patterns: readonly string[], filesIn: (pattern: string) => nu
     else filesIn(pattern).forEach((file) => covered.add(file));
   }
   return [...covered];
-}
-
-function sourceFiles(graph: Snapshot): number[] {
-  return [...graph.paths.keys()].filter((file) => graph.isSource(file));
 }
 
 /** The paths in a script. A command that names none works on its folder, unless that is the root. */

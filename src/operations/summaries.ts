@@ -3,7 +3,6 @@ import { sep } from "node:path";
 import { z } from "zod";
 import { ServiceError } from "../errors.ts";
 import { findSymbol } from "../graph/lookup.ts";
-import type { Snapshot } from "../graph/snapshot.ts";
 import { calleeName, callersOf, callsOf } from "../graph/uses.ts";
 import { Library, type Summary } from "../memory/summaries.ts";
 import { joinPath } from "../paths.ts";
@@ -156,10 +155,6 @@ async function existing(call: Call, view: View, level: SummaryLevel, targets: st
   return (target: string) => convert(summaryOf({ level, target }));
 }
 
-function sourceFiles(graph: Snapshot): number[] {
-  return [...graph.paths.keys()].filter((file) => graph.isSource(file));
-}
-
 const fileInput = operation({
   summary: "Give the material for a file's summary: its symbols, their calls and their summaries",
   routes: ["GET /summary-input/file/:filepath(.+)"],
@@ -220,7 +215,7 @@ const serviceInput = operation({
   async run({ repo_path, service }, call) {
     const describe = async (view: View) => {
       const { graph } = view;
-      const own = sourceFiles(graph).filter((file) =>
+      const own = graph.sourceFiles().filter((file) =>
         graph.services[file] === service.toLowerCase()
       );
       const paths = own.map((file) => graph.paths[file]);
@@ -253,7 +248,7 @@ const repoInput = operation({
   async run({ repo_path }, call) {
     const describe = async (view: View) => {
       const { graph } = view;
-      const names = [...new Set(sourceFiles(graph).map((file) => graph.services[file]))].sort();
+      const names = [...new Set(graph.sourceFiles().map((file) => graph.services[file]))].sort();
       const summaryOf = await existing(call, view, "service", names);
       return {
         repo_path: view.root as string | null,

@@ -37,7 +37,7 @@ const attempt = z.object({
 });
 const testFailure = z.object({ test_symbol: fields.name, failure_message: text });
 
-export const taskShape = component("Task", () => {
+const taskShape = component("Task", () => {
   const signal = z.boolean().nullable();
   return z.object({
     task_id: z.string(),

@@ -23,6 +23,8 @@ const MAX_DIFF_CHARS = 1_000_000;
 const MAX_SEARCHED = 1000;
 
 export interface Draft {
+  /** When it was last stored, if it has been. */
+  storedAt?: string;
   brief: PatchBrief;
   body:
     & Pick<Patch, "diff" | "diff_is_cut" | "verification" | "kept_files">
@@ -197,7 +199,7 @@ export async function loadDraft(
     brief?.body && body?.body &&
     await call.rootOf(named ?? brief.body.repo_path) === brief.body.repo_path
   ) {
-    return { brief: brief.body, body: body.body };
+    return { brief: brief.body, body: body.body, storedAt: brief.written_at };
   }
   throw new ServiceError(
     "not_found",
@@ -205,9 +207,9 @@ export async function loadDraft(
   );
 }
 
-export async function saveDraft(call: Call, { brief, body }: Draft): Promise<void> {
+export async function saveDraft(call: Call, { brief, body, storedAt }: Draft): Promise<void> {
   const records = await call.records();
-  const written_at = now((await records.document(BRIEF, brief.patch_id))?.written_at);
+  const written_at = now(storedAt);
   const row = (kind: string, value: unknown) => ({
     kind,
     document_id: brief.patch_id,

@@ -41,7 +41,7 @@ export function centralFiles(graph: Snapshot): readonly CentralFile[] {
 function survey(graph: Snapshot): CentralFile[] {
   const { files, symbols } = graph.tables;
   const isMinorFile = graph.paths.map((_, file) => isAside(graph, files.firstSymbol[file]));
-  const sources = [...graph.paths.keys()].filter((file) => graph.isSource(file));
+  const sources = graph.sourceFiles();
   const links = graph.paths.map(() => new Map<number, number>());
   const link = (from: number, to: number, weight: number) =>
     links[from].set(to, (links[from].get(to) ?? 0) + weight);

@@ -6,11 +6,11 @@ import { subjectOfFile, subjectsOfSymbols } from "../changes/subjects.ts";
 import { rankTests } from "../changes/tests.ts";
 import { ServiceError } from "../errors.ts";
 import { isTestPath, isTestSupport } from "../graph/enrichment.ts";
-import { requireSymbol } from "../graph/lookup.ts";
+import { resolvedSymbol } from "../graph/lookup.ts";
 import { discover } from "../indexing/discovery.ts";
 import { isInside } from "../operations/access.ts";
 import { NotIndexed } from "../operations/call.ts";
-import type { Call, View } from "../operations/service.ts";
+import type { Call } from "../operations/service.ts";
 import { resolveInside } from "../patches/places.ts";
 import { directoriesAbove, nameOf, nearest, withoutExtension } from "../paths.ts";
 import { lstat } from "../settings.ts";
@@ -118,7 +118,11 @@ function rankedTests(
   symbols: readonly string[],
 ): Promise<{ file: string }[]> {
   return call.read(root, async (view) => {
-    const named = subjectsOfSymbols(view.graph, symbols.flatMap((name) => symbolNamed(view, name)));
+    // A name may be that of a symbol which the change has removed.
+    const named = subjectsOfSymbols(
+      view.graph,
+      symbols.flatMap((name) => resolvedSymbol(view, name) ?? []),
+    );
     const narrowed = new Set(named.map(({ path }) => path));
     const whole = paths.filter((path) => !narrowed.has(path)).map((path) =>
       subjectOfFile(view.graph, path)
@@ -128,16 +132,6 @@ function rankedTests(
     if (error instanceof NotIndexed) return [];
     throw error;
   });
-}
-
-/** A name may be that of a symbol which the change has removed, so one that leads nowhere is no error. */
-function symbolNamed(view: View, name: string): number[] {
-  try {
-    return [requireSymbol(view, name, "id")];
-  } catch (error) {
-    if (error instanceof ServiceError) return [];
-    throw error;
-  }
 }
 
 async function filesOf(call: Call, root: string): Promise<string[]> {
