@@ -2,11 +2,12 @@
  * Times `changes` beside a warm `explore`, through each interface. Each of the latest commits that
  * modify source and a test is left uncommitted on its parent, and is asked about once, so nothing
  * about it is remembered. As in an agent's work, the index has seen the parent, and it is
- * up to date for both questions.
+ * up to date for both questions. Then the commit is checked out, and `HEAD` and an earlier commit
+ * are asked about, once each.
  */
 import { basename, join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
-import { readBlobs, readCheckout, resolve } from "../src/changes/git.ts";
+import { betweenTrees, readBlobs, readCheckout, resolve } from "../src/changes/git.ts";
 import { recentCommits } from "../src/indexing/git.ts";
 import { Replay } from "./replay.ts";
 import { startMcp, startRest } from "./servers.ts";
@@ -16,20 +17,28 @@ import { median, milliseconds, options, repograph, row, run, tableHead } from ".
 /** Until then, the index reads a written file again at every call. */
 const SETTLE_MS = 2200;
 const WARM_UP_COMMITS = 2;
+/** Undefined is the uncommitted change. */
+const ASKED = [undefined, "HEAD", "HEAD~5"];
 
 type Ask = (query: "explore" | "changes", input: Record<string, string>) => Promise<unknown>;
 
 /** The git commands that `changes` adds to a call, on their own. A server keeps the history. */
-async function askGit(root: string, readsHistory: boolean): Promise<void> {
+async function askGit(root: string, readsHistory: boolean, commit?: string): Promise<void> {
   const history = readsHistory && recentCommits(root);
-  const [[head], checkout] = await Promise.all([resolve(root, ["HEAD"]), readCheckout(root)]);
-  const differences = await checkout.against(head!.id);
-  await readBlobs(root, differences.flatMap(({ before }) => before?.id ?? []), Infinity);
+  const [[end], checkout] = await Promise.all([
+    resolve(root, [commit ?? "HEAD"]),
+    readCheckout(root),
+  ]);
+  const differences = await Promise.all([
+    checkout.against(end!.id),
+    commit ? betweenTrees(root, end!.parent!, end!.id) : [],
+  ]);
+  await readBlobs(root, differences.flat().flatMap(({ before }) => before?.id ?? []), Infinity);
   await history;
 }
 
 const { repos, runs } = options("bench:changes", 15);
-tableHead(["Repository", "Interface"], [
+tableHead(["Repository", "Interface", "Change"], [
   "explore, ms",
   "changes, ms",
   "of which git",
@@ -43,32 +52,40 @@ for (const original of repos) {
     replay.stage(id, [...applied, ...tests]);
   stage(cases[0]);
   const tool = repograph(join(root, "../store"));
-  const questions = (await subjectsIn(root, tool, 2 * cases.length)).map(questionAbout);
+  const questions = (await subjectsIn(root, tool, (ASKED.length + 1) * cases.length)).map(
+    questionAbout,
+  );
 
   const measure = async (name: string, ask: Ask) => {
-    const times: number[][] = [];
+    const times = ASKED.map((): number[][] => []);
     for (const [i, one] of cases.entries()) {
       replay.git("checkout", "--quiet", "--force", "--detach", `${one.id}^`);
       await ask("changes", {});
       stage(one);
-      await delay(SETTLE_MS);
-      await ask("explore", { query: questions.at(-1 - i)! });
-      await delay(SETTLE_MS / 4);
-      times.push([
-        await milliseconds(() => ask("explore", { query: questions[i] })),
-        await milliseconds(() => ask("changes", {})),
-        await milliseconds(() => askGit(root, name === "command")),
+      for (const [at, commit] of ASKED.entries()) {
+        if (commit === "HEAD") replay.git("checkout", "--quiet", "--force", "--detach", one.id);
+        await delay(SETTLE_MS);
+        await ask("explore", { query: questions.at(-1 - i)! });
+        await delay(SETTLE_MS / 4);
+        times[at].push([
+          await milliseconds(() => ask("explore", { query: questions[at * cases.length + i] })),
+          await milliseconds(() => ask("changes", commit ? { commit } : {})),
+          await milliseconds(() => askGit(root, name === "command", commit)),
+        ]);
+      }
+    }
+    for (const [asked, commit] of ASKED.entries()) {
+      const [explore, changes, git] = [0, 1, 2].map((at) =>
+        median(times[asked].slice(WARM_UP_COMMITS).map((own) => own[at]))
+      );
+      row([
+        basename(root),
+        name,
+        commit ?? "uncommitted",
+        ...[explore, changes, git].map((ms) => ms.toFixed(1)),
+        ((changes - git) / explore).toFixed(2),
       ]);
     }
-    const [explore, changes, git] = [0, 1, 2].map((at) =>
-      median(times.slice(WARM_UP_COMMITS).map((own) => own[at]))
-    );
-    row([
-      basename(root),
-      name,
-      ...[explore, changes, git].map((ms) => ms.toFixed(1)),
-      ((changes - git) / explore).toFixed(2),
-    ]);
   };
   for (const [name, start] of [["MCP", startMcp], ["REST", startRest]] as const) {
     await using server = await start(tool, root);

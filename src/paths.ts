@@ -19,6 +19,9 @@ export function withoutExtension(path: string): string {
 }
 
 export function joinPath(...parts: string[]): string {
+  // Module lookup joins paths by the ten thousand, and few have anything to normalize.
+  const plain = parts.filter(Boolean).join("/");
+  if (!/(^|\/)\.{0,2}(\/|$)/.test(plain)) return plain;
   const joined = posix.join(...parts).replace(/\/$/, "");
   return joined === "." ? "" : joined;
 }

@@ -16,6 +16,18 @@ const CASES = {
     { "a.py": F, "b.py": "from a import f\nimport os\nf(1)  # !!\nos.getcwd()  # !!\nlen([])\n" },
     { "b.py": ["from a import f\nimport os\n", ""] },
   ],
+  "a dependency is imported no more": [
+    {
+      "a.go": 'package a\nimport "os"\nfunc F() { os.Exit(1) } // !!\n',
+      "A.java": "import org.dep.Thing;\nclass A { Thing f; } // !!\n",
+      "B.java": "import org.dep.*;\nimport org.dep.Thing;\nclass B { Thing f; }\n",
+    },
+    {
+      "a.go": ['import "os"', ""],
+      "A.java": ["import org.dep.Thing;", ""],
+      "B.java": ["import org.dep.Thing;", ""],
+    },
+  ],
   "an unused import is removed": [
     { "a.py": F, "b.py": "from a import f\nlen([])\n", "c.py": "f(1)\n" },
     { "b.py": "len([])\n" },
@@ -143,6 +155,24 @@ Deno.test("space in a string, a directive and the order of fields are code", asy
     (await api.ask("changes")).symbols.items.map(({ id, cosmetic }) => [id, cosmetic]),
     [["a.f", false], ["b", false], ["c.E", false]],
   );
+});
+
+Deno.test("a test is listed that uses a withdrawn export or a removed fixture", async () => {
+  const files = {
+    "p/a.py": F,
+    "p/__init__.py": "from .a import f\n",
+    "tests/conftest.py": "def shop():\n    pass\n",
+    "tests/test_one.py": "import p\ndef test_one():\n    p.f(1)\n",
+    "tests/test_two.py": "def test_two(shop):\n    pass\n",
+  };
+  using project = commit(folder(files));
+  await using api = inProcess(project.root);
+  project.write({ "p/__init__.py": "", "tests/conftest.py": "" });
+  const { tests } = await api.ask("affected");
+  assert.deepEqual(tests.map(({ file, reasons }) => `${file} ${reasons[0]}`).sort(), [
+    "tests/test_one.py uses f, which is gone",
+    "tests/test_two.py uses shop, which is gone",
+  ]);
 });
 
 Deno.test("a commit's report is the same whichever were asked about before", async () => {

@@ -32,6 +32,11 @@ const PROJECTS = {
     "cargo test --lib -- cart::",
     "cargo test --test=whole",
   ],
+  crate: [{
+    "Cargo.toml": '[package]\nname = "b"\n',
+    "src/lib.rs": "mod cart;\n#[test]\nfn runs() {}\n",
+    "src/cart.rs": "#[test]\nfn adds() {}\n",
+  }, "cargo test --lib"],
   vitest: [
     { "package.json": script("vitest"), "pnpm-lock.yaml": "", "a.test.ts": JS },
     "pnpm exec vitest run a.test.ts",

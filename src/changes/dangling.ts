@@ -7,8 +7,7 @@ import { danglingUses, distinctLines, sureUses } from "../graph/uses.ts";
 import { languageIn } from "../indexing/shelf.ts";
 import type { ReadFile } from "./change.ts";
 import { Comparison, edgesIn, inGraph, oldIdOf } from "./comparison.ts";
-import type { Outline } from "./outline.ts";
-import { without } from "./symbols.ts";
+import { namesLost } from "./symbols.ts";
 
 export interface Gone {
   /** The id that it had. */
@@ -22,6 +21,7 @@ function isLost({ outcome }: Pick<Edge, "outcome">): boolean {
   return outcome === "missing" || outcome === "unbound";
 }
 
+const WILDCARD = /import \*$|[.:]\*[;,}]/m;
 const IS_LOST = OUTCOMES.map((outcome) => isLost({ outcome }));
 
 export class DanglingSearch extends Comparison {
@@ -152,10 +152,10 @@ export class DanglingSearch extends Comparison {
       const isBadImport = IS_LOST[outcome[row]] && EDGE_KINDS[kind[row]] === "IMPORTS";
       if (isBadImport && newLines.has(after.codeAt(line[row]).trim())) return true;
     }
-    return hasNewHeader || without(bindingsOf(before), bindingsOf(after)).some((binding) => {
-      const name = binding.split(" ")[0].replace(Special.Listed, "");
-      return name === Special.Wildcard || graph.edgesNamed(name).some(isLost);
-    });
+    return hasNewHeader ||
+      namesLost(before, after).some((name) =>
+        name === Special.Wildcard || graph.edgesNamed(name).some(isLost)
+      );
   }
 
   /** The uses that led somewhere and lead nowhere now, by where they led. */
@@ -167,9 +167,7 @@ export class DanglingSearch extends Comparison {
       if (!this.changed.has(file) && countLost(this.graph, file) === countLost(old, was)) continue;
       const uses = edgesIn(old, was);
       const always = new Set(this.survivors(old, uses.filter(isLost)));
-      // Nothing tells which names a wildcard takes from a dependency.
-      const after = this.changed.get(file)?.outlines.after;
-      const isOpen = after && bindingsOf(after).some((one) => one.startsWith(Special.Wildcard));
+      const isOpen = this.changed.has(file) && hasWildcard(this.changed.get(file)!);
       for (
         const use of uses.filter((use) => isSure(use) || !isOpen && use.outcome === "imported")
       ) {
@@ -189,12 +187,9 @@ export class DanglingSearch extends Comparison {
   }
 }
 
-/** The names that a file binds, each with who may see it. */
-function bindingsOf({ facts: { bindings, strings } }: Outline): string[] {
-  return Array.from(
-    bindings.name,
-    (name, row) => `${strings.text.all[name]} ${bindings.visibility[row]} ${bindings.flags[row]}`,
-  );
+/** Nothing tells which names a wildcard takes from a dependency. Some languages imply one. */
+function hasWildcard({ outlines: { before, after } }: ReadFile): boolean {
+  return WILDCARD.test(after!.code) || namesLost(after, before).includes(Special.Wildcard);
 }
 
 function countLost({ layer: { edges, starts } }: Snapshot, file: number): number {

@@ -78,8 +78,9 @@ export function followUses(graph: Snapshot, subject: Subject, evidence: Evidence
       seen.add(symbol);
       const { code, tests, bases } = usersOf(graph, symbol);
       arrive(step ? arrivals.reaches : arrivals.calls, tests, flow, next);
-      if (graph.has(symbol, Flag.Test)) {
-        arrive(arrivals.reaches, takersOfFixture(graph, symbol), flow);
+      if (graph.has(symbol, Flag.Test) && graph.kindOf(symbol) === "function") {
+        const takers = takersOfFixture(graph, graph.paths[file[symbol]], graph.nameOf(symbol));
+        arrive(arrivals.reaches, takers, flow);
       }
       for (const user of code) pour(next, user, DECAY * amount / code.length ** 0.75, flow);
       for (const base of bases) pour(next, base, WEAK_STEP * amount / bases.length, flow);
@@ -123,11 +124,15 @@ export function followUses(graph: Snapshot, subject: Subject, evidence: Evidence
     }
   }
   // A test that still uses what is gone will fail.
-  for (const name of subject.removed?.slice(0, MAX_FOLLOWED) ?? []) {
-    for (const { file, outcome } of graph.edgesNamed(name)) {
-      if (outcome === "missing" || outcome === "unbound") {
-        evidence.add("calls", file, 1, () => `uses ${name}, which is gone`);
-      }
+  const { removed = [], withdrawn = [] } = subject;
+  for (const name of [...new Set([...removed, ...withdrawn])].slice(0, MAX_FOLLOWED)) {
+    const isRemoved = removed.includes(name);
+    const users = graph.edgesNamed(name).filter(({ outcome }) =>
+      outcome === "missing" || isRemoved && outcome === "unbound"
+    ).map((edge) => edge.file);
+    const takers = isRemoved ? takersOfFixture(graph, subject.path, name) : [];
+    for (const test of [...users, ...takers.map((taker) => file[taker])]) {
+      evidence.add("calls", test, 1, () => `uses ${name}, which is gone`);
     }
   }
 }
@@ -175,11 +180,10 @@ function callersByName(graph: Snapshot, name: string): number[] {
 }
 
 /** pytest hands a function of conftest.py to the tests below it that name it as a parameter. */
-function takersOfFixture(graph: Snapshot, symbol: number): number[] {
+function takersOfFixture(graph: Snapshot, path: string, name: string): number[] {
   const { symbols, chunks } = graph.tables;
-  const path = graph.paths[symbols.file[symbol]];
-  if (nameOf(path) !== "conftest.py" || graph.kindOf(symbol) !== "function") return [];
-  return Array.from(graph.chunksWith(graph.nameOf(symbol)), (chunk) => chunks.symbol[chunk])
+  if (nameOf(path) !== "conftest.py") return [];
+  return Array.from(graph.chunksWith(name), (chunk) => chunks.symbol[chunk])
     .filter((user) => isWithin(graph.paths[symbols.file[user]], directoryOf(path)));
 }
 

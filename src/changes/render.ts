@@ -17,7 +17,11 @@ export function renderReport(report: ChangeReport): string {
   if (files.total === 0) return [heading, ...unread.length ? unread : ["no changes"]].join("\n");
   return [
     `${heading} · ${plural(symbols.total, "symbol")} · ${risk_level} risk`,
-    ...section("dangling: gone, but still used", report.dangling, (all) => all.flatMap(renderGone)),
+    ...section(
+      "dangling: gone or out of reach, but still used",
+      report.dangling,
+      (all) => all.flatMap(renderGone),
+    ),
     ...section("changed signatures", report.signatures, (all) => all.flatMap(renderSignature)),
     ...section("files", files, (all) => renderFiles(all, symbols.items)),
     ...symbols.total > symbols.items.length

@@ -96,10 +96,11 @@ function rust(test: TestFile): Run | undefined {
     parts.filter((part, i) => i < parts.length - 1 || !/^(mod|lib|main)$/.test(part)).map((part) =>
       `${part}::`
     ).join("");
-  const filtered = (target: string[], parts: string[]) => {
-    const filter = filterOf(parts);
-    return filter ? run([...target, "--"], [filter]) : run(target, []);
-  };
+  // A file without a filter has its whole target run, and so the others too.
+  const filtered = (target: string[], parts: string[]): Run => ({
+    ...run(target, [filterOf(parts)]),
+    finish: (all) => all.includes("") ? [] : ["--", ...all],
+  });
   if (top === "tests") {
     const targets = [manifest.test ?? []].flat();
     const own = targets.find((target) => target.path === path)?.name;
@@ -113,7 +114,7 @@ function rust(test: TestFile): Run | undefined {
     return filtered(targets.length === 1 ? [`--test=${targets[0].name}`] : ["--tests"], rest);
   }
   if (top !== "src") return filtered(["--all-targets"], rest.slice(-1));
-  return rest[0] === "bin" ? run(["--bins"], []) : filtered(
+  return rest[0] === "bin" ? filtered(["--bins"], []) : filtered(
     [test.has(directory, "src/lib.rs") && path !== "src/main.rs" ? "--lib" : "--bins"],
     rest,
   );

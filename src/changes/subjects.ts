@@ -1,6 +1,7 @@
 /** What tests are ranked for: the changed files, each with what has changed in it. */
 import type { Snapshot } from "../graph/snapshot.ts";
 import type { Change } from "./change.ts";
+import { namesLost } from "./symbols.ts";
 
 export interface Subject {
   /** The file need not be in the graph. */
@@ -11,6 +12,8 @@ export interface Subject {
   symbols: Map<number, number>;
   /** The names of the symbols that it has lost. */
   removed?: string[];
+  /** The names that it binds no more, which others may have imported from it. */
+  withdrawn?: string[];
   newLines?: string[];
   oldLines?: string[];
   /** Only comments differ. */
@@ -34,6 +37,7 @@ export function subjectsOfChange({ files, skipped, after: { graph } }: Change): 
         : subjectOfFile(graph, path).symbols,
       removed: counted.filter(({ before, after }) => before && after === undefined)
         .map(({ before }) => outlines.before!.nameOf(before!)),
+      withdrawn: namesLost(outlines.before, outlines.after),
       newLines: counted.flatMap(({ newLines }) => newLines),
       oldLines: counted.flatMap(({ oldLines }) => oldLines),
       isCosmetic,

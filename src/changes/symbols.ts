@@ -1,5 +1,5 @@
 /** Which symbols differ between two versions of a file. */
-import { categoryOf } from "../extraction/facts.ts";
+import { categoryOf, Special } from "../extraction/facts.ts";
 import type { Outline, Signature } from "./outline.ts";
 import { compareSignatures, type SignatureChange } from "./signatures.ts";
 
@@ -128,8 +128,19 @@ function pairNamesakes(
   ];
 }
 
-/** The lines, trimmed, less each of the others once. */
-export function without(lines: readonly string[], others: readonly string[]): string[] {
+/** The names that a file binds no more, or not as openly. Its imports are among them. */
+export function namesLost(before: Outline | undefined, after: Outline | undefined): string[] {
+  if (!before || !after) return [];
+  const [olds, news] = [before, after].map(({ facts: { bindings, strings } }) =>
+    Array.from(
+      bindings.name,
+      (name, row) => `${strings.text.all[name]} ${bindings.visibility[row]} ${bindings.flags[row]}`,
+    )
+  );
+  return without(olds, news).map((binding) => binding.split(" ")[0].replace(Special.Listed, ""));
+}
+
+function without(lines: readonly string[], others: readonly string[]): string[] {
   const counts = new Map<string, number>();
   for (const line of others) counts.set(line.trim(), (counts.get(line.trim()) ?? 0) + 1);
   return lines.map((line) => line.trim()).filter((line) => {

@@ -2,4 +2,4 @@
  * Identifies the code that produces facts and snapshots. What another version wrote is rebuilt.
  * `deno task stamp` rewrites it, and a test fails while it is out of date.
  */
-export const INDEX_FORMAT = "254a7d98a049";
+export const INDEX_FORMAT = "13bdffc1f7ba";
