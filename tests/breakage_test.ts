@@ -105,6 +105,10 @@ const CASES = {
     { "lib.rs": RUST.replace("!!", "") },
     { "lib.rs": ["fn m", "pub(crate) fn m"] },
   ],
+  "a function becomes less public": [
+    { "lib.rs": RUST.replace("fn m", "pub fn m") },
+    { "lib.rs": ["pub fn", "pub(crate) fn"] },
+  ],
   "a required parameter may be null": [
     { "A.cs": "class A {\n  void M() {}\n  void G() { M(); } // !!\n}\n" },
     { "A.cs": ["M()", "M(int? x)"] },

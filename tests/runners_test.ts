@@ -37,6 +37,16 @@ const PROJECTS = {
     "src/lib.rs": "mod cart;\n#[test]\nfn runs() {}\n",
     "src/cart.rs": "#[test]\nfn adds() {}\n",
   }, "cargo test --lib"],
+  karma: [
+    {
+      "package.json": script("mocha test/unit && karma start"),
+      "karma.conf.cjs": "module.exports = (c) => c.set({ files: ['test/specs/**/*.spec.js'] });\n",
+      "test/specs/a.spec.js": JS,
+      "test/unit/b.test.js": JS,
+    },
+    "npx karma start karma.conf.cjs --single-run",
+    "npx mocha test/unit/b.test.js",
+  ],
   vitest: [
     { "package.json": script("vitest"), "pnpm-lock.yaml": "", "a.test.ts": JS },
     "pnpm exec vitest run a.test.ts",

@@ -2,7 +2,7 @@
 import { parse as parseJsonc } from "jsonc-parser";
 import { join } from "node:path";
 import { parse as parseToml } from "smol-toml";
-import { directoriesAbove, directoryOf, nameOf, withoutExtension } from "../paths.ts";
+import { directoriesAbove, directoryOf, joinPath, nameOf, withoutExtension } from "../paths.ts";
 import { lstat } from "../settings.ts";
 import { relativeTo, type Run, type TestFile } from "./test_file.ts";
 
@@ -162,6 +162,18 @@ function javascript(test: TestFile): Run | undefined {
     return run("playwright", nearest, [...exec, "playwright", "test"]);
   }
   if (imports("node:test")) return run("node", nearest, ["node", "--test"]);
+  // Tests for a browser often stand beside those of another runner. Karma takes no file names.
+  const karma = ["js", "cjs", "ts"].map((ending) => `karma.conf.${ending}`).find((name) =>
+    test.read(nearest, name)?.match(/(?<=["'])[\w./-]+\/(?=\*)/g)?.some((folder) =>
+      test.path.startsWith(`${joinPath(nearest, folder)}/`)
+    )
+  );
+  if (karma) {
+    return {
+      ...run("karma", nearest, [...exec, "karma", "start", karma, "--single-run"]),
+      items: [],
+    };
+  }
   const names = Object.keys(JS_RUNNERS);
   const imported = names.find(imports) ?? (imports("@jest/globals") ? "jest" : undefined);
   for (const directory of packages) {

@@ -7,8 +7,8 @@ const RECEIVER = /^(?:(&(?:'\w+?)?(?:mut)?)|mut)?(?:self|cls|this)(?::|$)/;
 const REST = /^[*&]|\.\.\./;
 /** In Python, the parameters before it cannot be named. */
 const POSITIONAL_END = "/";
-/** Modifiers between which a function only gains callers. */
-const [HIDDEN, OPEN] = [/^(private|protected)/, /^(public|export|pub(\(crate\))?)/];
+/** From the fewest callers to the most. */
+const ACCESS = ["private", "protected", "", "internal", "pub(crate)", "pub", "public", "export"];
 const NAMED_ARGUMENT = /^(\w+)(?:=(?![=>])|:(?!:))/;
 
 export interface SignatureChange {
@@ -102,11 +102,14 @@ function unnamedIn(signature: Signature): number {
   return Math.max(0, signature.parameters.indexOf(POSITIONAL_END) - receivers);
 }
 
-/** The modifiers, the receiver and the result. One that had no annotation may get one. */
+/** The modifiers, the receiver and the result. Access may widen, and a result may get a type. */
 function hasSameFrame(before: Signature, after: Signature): boolean {
   const [[oldHead, oldList, oldTail], [newHead, , newTail]] = [before.parts, after.parts];
-  const isSameHead = oldHead === newHead ||
-    oldHead.replace(HIDDEN, "") === newHead.replace(OPEN, "") && OPEN.test(newHead);
+  const [was, is] = [oldHead, newHead].map((head) =>
+    /^(private|protected|internal|public|pub(\(crate\))?|export)?/.exec(head)![0]
+  );
+  const isSameHead = oldHead.slice(was.length) === newHead.slice(is.length) &&
+    ACCESS.indexOf(was) <= ACCESS.indexOf(is);
   return oldList !== "" && isSameHead && receiverOf(before) === receiverOf(after) &&
     (oldTail === newTail || !oldTail && /^(->|:)/.test(newTail));
 }

@@ -8,7 +8,7 @@ import { Evidence, type Findings } from "./evidence.ts";
 import { findUsersOfFile, followUses } from "./graph_signals.ts";
 import { activityOf, readHistory } from "./history_signals.ts";
 import type { RankedTest } from "./schema.ts";
-import { type Subject, subjectOfFile, subjectsOfSymbols } from "./subjects.ts";
+import { type Subject, subjectsOfSymbols } from "./subjects.ts";
 import { Suite } from "./suite.ts";
 import { compareNames, matchWords } from "./word_signals.ts";
 import { type Signal, WEIGHTS } from "./weights.ts";
@@ -38,18 +38,6 @@ export function testsForSymbols(
   options?: RankOptions,
 ): RankedTest[] {
   return rankTests(graph, subjectsOfSymbols(graph, symbols), options);
-}
-
-/**
- * The test files for some files, any part of which may have changed, best first. A path need not be
- * in the graph. A test file among them comes first. `commandsFor` of runners.ts runs the result.
- */
-export function testsForFiles(
-  graph: Snapshot,
-  paths: readonly string[],
-  options?: RankOptions,
-): RankedTest[] {
-  return rankTests(graph, paths.map((path) => subjectOfFile(graph, path)), options);
 }
 
 /** Changed tests come first. A test's odds are the sum of those that each changed file gives it. */
@@ -127,7 +115,7 @@ function reasonsOf(findings: Findings): string[] {
 }
 
 /** The evidence of one changed file, by test file. One for which no reason can be given is left out. */
-export function weigh(
+function weigh(
   graph: Snapshot,
   subject: Subject,
   commits: readonly Commit[],
