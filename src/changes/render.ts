@@ -1,6 +1,7 @@
 /** The report on a change, as text. What needs work comes first. */
 import { renderDanglingSites } from "../operations/dangling.ts";
 import { type Listing, plural, renderLines, section } from "../operations/text.ts";
+import { listed } from "../retrieval/symbols.ts";
 import type { ChangeReport } from "./schema.ts";
 
 const MARKS = { added: "+", changed: "~", removed: "-" } as const;
@@ -32,11 +33,11 @@ export function renderReport(report: ChangeReport): string {
       ? [
         `reach: ${plural(reach.symbols, "symbol")} in ${plural(reach.files, "file")} within ${
           plural(reach.depth, "call")
-        }; in ${some(reach.services)}`,
+        }; in ${listed(reach.services, MAX_NAMED)}`,
       ]
       : [],
     ...reach.entry_points.total
-      ? [`entry points: ${some(reach.entry_points.items, reach.entry_points.total)}`]
+      ? [`entry points: ${listed(reach.entry_points.items, MAX_NAMED, reach.entry_points.total)}`]
       : [],
     ...report.owners.length ? [`owners: ${report.owners.join(" ")}`] : [],
     ...section("no test reaches", report.untested, (all) => all.map(renderPlace)),
@@ -48,11 +49,6 @@ export function renderReport(report: ChangeReport): string {
     ),
     ...report.commands.map(({ command }) => `run: ${command}`),
   ].join("\n");
-}
-
-function some(names: readonly string[], total = names.length): string {
-  const shown = names.slice(0, MAX_NAMED);
-  return [...shown, ...total > shown.length ? [`${total - shown.length} more`] : []].join(", ");
 }
 
 function renderPlace({ id, file, line }: { id: string; file: string; line: number }): string {
