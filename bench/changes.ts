@@ -17,6 +17,7 @@ import { median, milliseconds, options, repograph, row, run, tableHead } from ".
 /** Until then, the index reads a written file again at every call. */
 const SETTLE_MS = 2200;
 const WARM_UP_COMMITS = 2;
+const REPORT_LINES = 12;
 /** Undefined is the uncommitted change. */
 const ASKED = [undefined, "HEAD", "HEAD~5"];
 
@@ -56,6 +57,8 @@ for (const original of repos) {
     questionAbout,
   );
 
+  const report = questions.slice(-REPORT_LINES).join("\n");
+
   const measure = async (name: string, ask: Ask) => {
     const times = ASKED.map((): number[][] => []);
     for (const [i, one] of cases.entries()) {
@@ -65,7 +68,8 @@ for (const original of repos) {
       for (const [at, commit] of ASKED.entries()) {
         if (commit === "HEAD") replay.git("checkout", "--quiet", "--force", "--detach", one.id);
         await delay(SETTLE_MS);
-        await ask("explore", { query: questions.at(-1 - i)! });
+        // A long report makes a server read the new checkout's history, which is git's time.
+        await ask("explore", { query: `${questions.at(-1 - i)}\n${report}` });
         await delay(SETTLE_MS / 4);
         times[at].push([
           await milliseconds(() => ask("explore", { query: questions[at * cases.length + i] })),

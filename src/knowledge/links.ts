@@ -15,6 +15,9 @@ import { areOne, pathOf, writtenName } from "./standing.ts";
 const COMMON_FILE =
   /^(__\w+__|app|application|build|cli|client|conf|config|example|index|lib|main|mod|models?|plugin|routes?|run|server|settings|setup|tests?|types|utils?|views?)\.(?![ch]$)/;
 
+/** More names than this are on most lines of a document, so it is read whole, and once. */
+const FEW_WORDS = 4;
+
 export interface Link {
   /** The document. */
   file: number;
@@ -25,10 +28,10 @@ export interface Link {
 
 /** In order of line. */
 export function linksFrom(view: View, document: number): Link[] {
-  return linksOf(view, document, mentionsIn(view.sources(document)));
+  return linksOf(view, document, allMentions(view, document));
 }
 
-/** Reads only the lines that hold one of the symbols' names, in the documents that may. */
+/** Reads only the documents that may hold one of the symbols' names. */
 export function linksTo(view: View, symbols: readonly number[]): Link[] {
   const { graph } = view;
   const wanted = new Set(symbols);
@@ -43,16 +46,18 @@ export function linksTo(view: View, symbols: readonly number[]): Link[] {
       .filter((file) => isDocument(graph.paths[file])),
   );
   if (documents.size === 0) return [];
-  const pattern = new RegExp(
+  const pattern = words.length <= FEW_WORDS && new RegExp(
     words.flatMap((word) => spellingsOf(word.split(" ")[0])).map(RegExp.escape).join("|"),
     "g",
   );
+  const mentionsOf = (file: number) =>
+    pattern ? mentionsIn(view.sources(file), pattern) : allMentions(view, file);
   const mayBeWanted = (mention: Mention) =>
     "path" in mention
       ? fileNames.has(nameOf(mention.path))
       : names.has(mention.parts.at(-1)!) || names.has(mention.parts.at(-1)!.replace(/!$/, ""));
   return [...documents].sort((a, b) => a - b).flatMap((file) =>
-    linksOf(view, file, mentionsIn(view.sources(file), pattern).filter(mayBeWanted))
+    linksOf(view, file, mentionsOf(file).filter(mayBeWanted))
   ).filter(({ symbol }) => wanted.has(symbol));
 }
 
@@ -80,6 +85,15 @@ function linksOf(view: View, file: number, mentions: readonly Mention[]): Link[]
     }
   }
   return [...links.values()];
+}
+
+const knownMentions = perGraph(() => new Map<number, Mention[]>());
+
+function allMentions(view: View, document: number): Mention[] {
+  return knownMentions(view).getOrInsertComputed(
+    document,
+    () => mentionsIn(view.sources(document)),
+  );
 }
 
 const knownNames = perGraph(() => new Map<string, number[]>());
