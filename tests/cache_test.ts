@@ -4,7 +4,8 @@ import { Cache } from "../src/store/cache/cache.ts";
 import { KvCache } from "../src/store/cache/kv_cache.ts";
 import { RedisCache } from "../src/store/cache/redis_cache.ts";
 import { Store } from "../src/store/store.ts";
-import { startRedis, testWithBackends, until } from "./support/backends.ts";
+import { startRedis, testWithBackends } from "./support/backends.ts";
+import { until } from "./support/tools.ts";
 import { folder } from "./support/project.ts";
 
 async function contract(backend) {
@@ -30,7 +31,7 @@ async function contract(backend) {
     await Promise.all(["x", longName, "never", "gone"].map((name) => cache.get(name))),
     ["second", large, undefined, undefined],
   );
-  await until(async () => await cache.get("brief") === undefined, "a value to expire");
+  await until(async () => await cache.get("brief") === undefined, "a value has expired");
   assert.equal(await cache.clear(), 2);
   assert.deepEqual(await Promise.all([cache, otherRepo, otherTenant].map((one) => one.get("x"))), [
     undefined,

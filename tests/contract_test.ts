@@ -75,4 +75,4 @@ testOnBoth("the contract holds", async (t, backends) => {
     const { body } = await api.get("/integration/discovery", { "X-Tenant-ID": "mcp" });
     assert.equal(body.available.repograph_mcp_server_running, true);
   });
-});
+}, ["python3"]);

@@ -3,6 +3,7 @@ import * as fc from "fast-check";
 import { notesAbout, searchNotes } from "../src/notes/vault.ts";
 import { certificateIn, KEY, obsidian } from "./support/obsidian.ts";
 import { folder, mcpClient, server } from "./support/project.ts";
+import { testWith } from "./support/tools.ts";
 
 const CODE = {
   "shop/cart.py":
@@ -28,39 +29,43 @@ const PRICING_NOTES = {
 };
 const pathsIn = ({ notes }) => notes.map(({ path }) => path);
 
-Deno.test("the routes read notes over TLS with a certificate like the plugin's", async () => {
-  using project = folder(CODE);
-  await using vault = obsidian(NOTES, certificateIn(project.beside(""), "plugin"));
-  await using api = await server({ cwd: project.root, env: vault.env });
-  const get = async (path) => (await api.get(path)).body;
-  assert.deepEqual(await get("/notes/search?q=up+%26+rounding"), PRICING_NOTES);
-  // The tenant has no repository yet.
-  assert.deepEqual(await get("/notes/for-symbol/shop.cart.Cart.total"), PRICING_NOTES);
+testWith(
+  ["openssl"],
+  "the routes read notes over TLS with a certificate like the plugin's",
+  async () => {
+    using project = folder(CODE);
+    await using vault = obsidian(NOTES, certificateIn(project.beside(""), "plugin"));
+    await using api = await server({ cwd: project.root, env: vault.env });
+    const get = async (path) => (await api.get(path)).body;
+    assert.deepEqual(await get("/notes/search?q=up+%26+rounding"), PRICING_NOTES);
+    // The tenant has no repository yet.
+    assert.deepEqual(await get("/notes/for-symbol/shop.cart.Cart.total"), PRICING_NOTES);
 
-  await api.post("/index", { repo_path: project.root });
-  assert.deepEqual(await get("/notes/for-symbol/total"), PRICING_NOTES);
-  assert.deepEqual(pathsIn(await get("/notes/for-symbol/shop.cart.Cart.add")), ["Log.md"]);
-  assert.deepEqual(pathsIn(await get("/notes/for-symbol/old.gone.fn")), ["Log.md"]);
-  assert.deepEqual(await get("/notes/for-symbol/pay"), { ...PRICING_NOTES, total: 0, notes: [] });
-  assert.equal((await api.get("/notes/for-symbol/add")).status, 409);
-  assert.deepEqual(await get("/blast-radius-with-context/Cart.total?depth=1"), {
-    symbol: "shop.cart.Cart.total",
-    depth: 1,
-    affected: { "shop.cart.Cart.total": ["shop.cart.pay"] },
-    notes_context: PRICING_NOTES,
-  });
-  assert.equal((await api.get("/blast-radius-with-context/nothing")).status, 404);
-  assert.equal((await api.get("/notes/search")).status, 422);
+    await api.post("/index", { repo_path: project.root });
+    assert.deepEqual(await get("/notes/for-symbol/total"), PRICING_NOTES);
+    assert.deepEqual(pathsIn(await get("/notes/for-symbol/shop.cart.Cart.add")), ["Log.md"]);
+    assert.deepEqual(pathsIn(await get("/notes/for-symbol/old.gone.fn")), ["Log.md"]);
+    assert.deepEqual(await get("/notes/for-symbol/pay"), { ...PRICING_NOTES, total: 0, notes: [] });
+    assert.equal((await api.get("/notes/for-symbol/add")).status, 409);
+    assert.deepEqual(await get("/blast-radius-with-context/Cart.total?depth=1"), {
+      symbol: "shop.cart.Cart.total",
+      depth: 1,
+      affected: { "shop.cart.Cart.total": ["shop.cart.pay"] },
+      notes_context: PRICING_NOTES,
+    });
+    assert.equal((await api.get("/blast-radius-with-context/nothing")).status, 404);
+    assert.equal((await api.get("/notes/search")).status, 422);
 
-  const [setup] = (await get("/notes/search?q=my+key")).notes;
-  assert.deepEqual([setup.content, setup.frontmatter], ["My key is [key].", { key: "[key]" }]);
-  vault.intercept = () => new Response(`Bad key ${KEY}`, { status: 401 });
-  const refused = await api.get("/notes/search?q=x");
-  assert.deepEqual([refused.status, refused.body.status], [200, "unauthorized"]);
-  assert.ok(!(JSON.stringify(refused) + api.log()).includes(KEY));
-});
+    const [setup] = (await get("/notes/search?q=my+key")).notes;
+    assert.deepEqual([setup.content, setup.frontmatter], ["My key is [key].", { key: "[key]" }]);
+    vault.intercept = () => new Response(`Bad key ${KEY}`, { status: 401 });
+    const refused = await api.get("/notes/search?q=x");
+    assert.deepEqual([refused.status, refused.body.status], [200, "unauthorized"]);
+    assert.ok(!(JSON.stringify(refused) + api.log()).includes(KEY));
+  },
+);
 
-Deno.test("the tools read notes, with a certificate that is no authority", async () => {
+testWith(["openssl"], "the tools read notes, with a certificate that is no authority", async () => {
   using project = folder(CODE);
   const certificate = certificateIn(project.beside(""), "leaf", { isAuthority: false });
   await using vault = obsidian(NOTES, certificate);
@@ -93,7 +98,7 @@ async function assertFails(settings, status, detail) {
   assert.ok(!result.detail.includes(KEY));
 }
 
-Deno.test("the key is never sent to a server that fails verification", async () => {
+testWith(["openssl"], "the key is never sent to a server that fails verification", async () => {
   using project = folder({ "empty.crt": "" }, { git: false });
   const own = certificateIn(project.root, "own");
   const other = certificateIn(project.root, "other", { host: "DNS:vault.invalid" });

@@ -3,13 +3,8 @@ import assert from "node:assert/strict";
 import { Library } from "../src/memory/summaries.ts";
 import { Service } from "../src/operations/service.ts";
 import { readSettings } from "../src/settings.ts";
-import {
-  PASSWORD,
-  startBackends,
-  startPostgres,
-  testWithBackends,
-  until,
-} from "./support/backends.ts";
+import { PASSWORD, startBackends, startPostgres, testWithBackends } from "./support/backends.ts";
+import { until } from "./support/tools.ts";
 import { command, folder, LAUNCHER, server } from "./support/project.ts";
 import { STORE, TOTAL } from "./support/store.ts";
 
@@ -68,7 +63,7 @@ testWithBackends(
     const load = Promise.all(["a", "b", "c", "d"].map(client));
     const work = () => {
       const goal = rounds + 8;
-      return Promise.race([load, until(() => rounds >= goal, "the clients to go on")]);
+      return Promise.race([load, until(() => rounds >= goal, "the clients go on")]);
     };
     try {
       for (
@@ -86,7 +81,7 @@ testWithBackends(
         const { available, error } = (await status())[part];
         assert.ok(!available && error, part);
         await start();
-        await until(async () => (await status())[part].available, `${part} to be back`);
+        await until(async () => (await status())[part].available, `${part} is back`);
       }
       await work();
     } finally {
@@ -244,7 +239,7 @@ testWithBackends("Postgres and the stores in front of it", async (t) => {
     }, [...LAUNCHER, "start"]);
     await until(
       () => postgres.log().includes('database "later" does not exist'),
-      "a first attempt",
+      "a first attempt has failed",
     );
     await postgres.newDatabase("later");
     await using started = await starting;

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { testOnBoth, until } from "./support/backends.ts";
+import { testOnBoth } from "./support/backends.ts";
+import { until } from "./support/tools.ts";
 import { folder, inProcess, server } from "./support/project.ts";
 import { STORE, TOTAL } from "./support/store.ts";
 
@@ -187,7 +188,7 @@ Deno.test("traces go after their time, and tasks do not", async () => {
   const { task_id } = await api.ask("prepare_task_context", { query: "checkout" });
   const dashboard = () => api.ask("GET /metrics/dashboard");
   assert.equal((await dashboard()).retrieval.total_traces, 1);
-  await until(async () => (await dashboard()).retrieval.total_traces === 0, "the trace to go");
+  await until(async () => (await dashboard()).retrieval.total_traces === 0, "the trace has gone");
   assert.equal((await api.ask("get_task_memory", { task_id })).query, "checkout");
 });
 

@@ -1,46 +1,17 @@
 /** Throwaway Redis and Postgres servers on loopback, with passwords that must never show. */
 import assert from "node:assert/strict";
-import { existsSync, readdirSync } from "node:fs";
-import { delimiter, join } from "node:path";
-import { setTimeout as delay } from "node:timers/promises";
+import { join } from "node:path";
 import { Redis } from "ioredis";
 import postgres from "postgres";
+import { find, testWith, until } from "./tools.ts";
 
 export const PASSWORD = "s3cr3t/p@ss";
 const IN_URL = encodeURIComponent(PASSWORD);
 /** Postgres refuses to run as root. */
 const NOBODY = Deno.uid() === 0 ? { uid: 65534, gid: 65534 } : {};
 
-function find(program) {
-  const debian = "/usr/lib/postgresql";
-  const versions = existsSync(debian)
-    ? readdirSync(debian).map((one) => join(debian, one, "bin"))
-    : [];
-  return [...Deno.env.get("PATH").split(delimiter), ...versions].map((folder) =>
-    join(folder, program)
-  ).find(existsSync);
-}
-
-const MISSING = ["redis-server", "initdb", "postgres"].filter((program) => !find(program));
-
-/** A test that needs both servers. Without them it is skipped, and its name says why. */
-export function testWithBackends(name, fn) {
-  const ignore = MISSING.length > 0;
-  Deno.test({
-    name: ignore ? `${name} (skipped: ${MISSING.join(", ")} not found)` : name,
-    ignore,
-    fn,
-  });
-}
-
-export async function until(condition, what = "the condition") {
-  for (
-    const deadline = Date.now() + 30_000;
-    !await Promise.try(condition).catch(() => false);
-    await delay(25)
-  ) {
-    assert.ok(Date.now() < deadline, `waited in vain for ${what}`);
-  }
+export function testWithBackends(name, fn, programs = []) {
+  testWith(["redis-server", "initdb", "postgres", ...programs], name, fn);
 }
 
 function freePort() {
@@ -54,7 +25,7 @@ async function running(directory, command, isUp, crash) {
   const server = {
     async start() {
       child = command.spawn();
-      await until(isUp, "a server to start");
+      await until(isUp, "a server has started");
     },
     async stop(signal = crash) {
       child?.kill("SIGCONT");
@@ -175,10 +146,10 @@ export async function startBackends() {
 }
 
 /** Runs a test twice: on Deno KV alone, and on Redis with Postgres. */
-export function testOnBoth(name, fn) {
-  Deno.test(`${name}, on KV`, (t) => fn(t, { env: {} }));
+export function testOnBoth(name, fn, programs = []) {
+  testWith(programs, `${name}, on KV`, (t) => fn(t, { env: {} }));
   testWithBackends(`${name}, on Redis and Postgres`, async (t) => {
     await using backends = await startBackends();
     await fn(t, backends);
-  });
+  }, programs);
 }

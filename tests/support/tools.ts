@@ -1,13 +1,24 @@
 /** Real linters and test runners, and what a test needs to see that a tree is as it was. */
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
-import { findProgram } from "../../src/verify/programs.ts";
+import { findProgram, searchPath } from "../../src/verify/programs.ts";
+
+/** Debian keeps the servers of Postgres off the path. */
+const POSTGRES = "/usr/lib/postgresql";
+
+export function find(program) {
+  const versions = existsSync(POSTGRES) ? readdirSync(POSTGRES) : [];
+  return findProgram(program, [
+    ...searchPath(),
+    ...versions.map((one) => join(POSTGRES, one, "bin")),
+  ]);
+}
 
 /** A test that is skipped, and says why, where one of `programs` is not installed. */
 export function testWith(programs, name, fn) {
-  const missing = programs.filter((program) => !findProgram(program));
+  const missing = programs.filter((program) => !find(program));
   const reason = missing.length ? ` (needs ${missing.join(", ")}; see .ci/tools)` : "";
   Deno.test({ name: name + reason, ignore: missing.length > 0, fn });
 }
@@ -25,8 +36,9 @@ export function treeOf(root, below = "") {
   }));
 }
 
-export async function until(isDone, what) {
-  for (let tries = 0; !await isDone(); tries++) {
+/** A try that throws counts as not yet. */
+export async function until(isDone, what = "the condition holds") {
+  for (let tries = 0; !await Promise.try(isDone).catch(() => false); tries++) {
     assert.ok(tries < 1200, `waited in vain until ${what}`);
     await delay(25);
   }
