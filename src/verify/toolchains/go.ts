@@ -16,6 +16,9 @@ import {
 const MANIFEST = /(^|\/)go\.(mod|sum)$/;
 /** The go command leaves these out of a module's packages. */
 const IGNORED = /(^|\/)(testdata|vendor)\//;
+/** A dependency is missing, or the module is newer than the toolchain, which before 1.21 cannot tell. */
+const CANNOT_BUILD =
+  /module lookup disabled by GOPROXY=off|requires go >= |invalid go version '\d+\.\d+\.\d+'/;
 
 export const go: Toolchain = {
   files: /\.go$|(^|\/)go\.(mod|sum)$/,
@@ -47,7 +50,7 @@ function jobs(work: Work, tests: string[], command: string, ...flags: string[]):
       folder,
       sources,
       judge(code, output) {
-        if (/module lookup disabled by GOPROXY=off|requires go >= /.test(output)) return "error";
+        if (CANNOT_BUILD.test(output)) return "error";
         const isEmpty = /\[no test files\]|build constraints exclude all|matched no packages/;
         const lines = output.trim().split("\n");
         return (code === 0 || lines.length === 1) && lines.every((line) => isEmpty.test(line))
