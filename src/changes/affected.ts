@@ -2,7 +2,7 @@
 import { relative, resolve, sep } from "node:path";
 import { ServiceError } from "../errors.ts";
 import { pathsFor } from "../explore/places.ts";
-import { isInside } from "../operations/access.ts";
+import { placeIn } from "../operations/access.ts";
 import type { View } from "../operations/service.ts";
 import { directoriesAbove } from "../paths.ts";
 import { NoRepository } from "./git.ts";
@@ -69,9 +69,6 @@ function placesOf({ root, graph }: View, typed: readonly string[]): string[] {
       relative(root, resolve(root, path)).replaceAll(sep, "/")
     );
     const place = spellings.find((path) => graph.fileNumber(path) !== undefined) ?? spellings[0];
-    if (!isInside(resolve(root, place), root)) {
-      throw new ServiceError("forbidden", `${one} leads outside the repository ${root}`);
-    }
-    return place;
+    return placeIn(root, place, one);
   });
 }

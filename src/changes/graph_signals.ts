@@ -2,11 +2,11 @@
 import { categoryOf, Flag } from "../extraction/facts.ts";
 import { NO_TARGET } from "../graph/edges.ts";
 import type { Snapshot } from "../graph/snapshot.ts";
+import { usersOf } from "../graph/users.ts";
 import { directoryOf, isWithin, nameOf } from "../paths.ts";
 import type { Evidence } from "./evidence.ts";
 import type { Subject } from "./subjects.ts";
 import type { Suite } from "./suite.ts";
-import { usersOf } from "./users.ts";
 import type { Signal } from "./weights.ts";
 
 const MAX_STEPS = 6;

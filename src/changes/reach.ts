@@ -2,7 +2,7 @@
 import { categoryOf, Flag } from "../extraction/facts.ts";
 import { Guesser } from "../graph/guesses.ts";
 import type { Snapshot } from "../graph/snapshot.ts";
-import { usersOf } from "./users.ts";
+import { usersOf } from "../graph/users.ts";
 
 /** A name that the language calls by itself, for an operator or a protocol. */
 const IMPLICIT = /^__\w+__$|^operator\b|^~/;

@@ -3,6 +3,8 @@ import { categoryOf, Flag } from "../extraction/facts.ts";
 import type { Edge } from "../graph/edges.ts";
 import { type Risk, RISKS } from "../graph/risk.ts";
 import type { Snapshot } from "../graph/snapshot.ts";
+import { usersOf } from "../graph/users.ts";
+import { LIKELY_SECRET } from "../indexing/reading.ts";
 import { ownersOf } from "../knowledge/owners.ts";
 import type { View } from "../operations/service.ts";
 import { listing, siteOf } from "../operations/text.ts";
@@ -16,12 +18,10 @@ import type { ChangeReport } from "./schema.ts";
 import { subjectsOfChange } from "./subjects.ts";
 import type { SymbolChange } from "./symbols.ts";
 import { rankTests } from "./tests.ts";
-import { usersOf } from "./users.ts";
 
 export { renderReport } from "./render.ts";
 export { type ChangeReport, reportSchema } from "./schema.ts";
 
-const SECRET = "likely secret";
 const MIN_SHARE = 3;
 
 /** One file of a draft. A side is null where the file does not exist; a rename is two entries. */
@@ -144,8 +144,8 @@ export async function reportChange(
       signatures.some(needsWork) ? "medium" : null,
     ]),
     files: list(described),
-    skipped: list(change.skipped.filter(({ reason }) => reason !== SECRET)),
-    secret_files: change.skipped.filter(({ reason }) => reason === SECRET).length,
+    skipped: list(change.skipped.filter(({ reason }) => reason !== LIKELY_SECRET)),
+    secret_files: change.skipped.filter(({ reason }) => reason === LIKELY_SECRET).length,
     symbols: list(symbols),
     signatures: list(signatures.sort((a, b) => +needsWork(b) - +needsWork(a))),
     dangling: listing(

@@ -1,5 +1,6 @@
 /** What tests are ranked for: the changed files, each with what has changed in it. */
 import type { Snapshot } from "../graph/snapshot.ts";
+import { LIKELY_SECRET } from "../indexing/reading.ts";
 import type { Change } from "./change.ts";
 import { namesLost } from "./symbols.ts";
 
@@ -43,7 +44,7 @@ export function subjectsOfChange({ files, skipped, after: { graph } }: Change): 
       isCosmetic,
     };
   });
-  const unread = skipped.filter(({ reason }) => reason !== "likely secret");
+  const unread = skipped.filter(({ reason }) => reason !== LIKELY_SECRET);
   return [...read, ...unread.map(({ path }) => ({ path, symbols: new Map() }))];
 }
 

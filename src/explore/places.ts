@@ -1,8 +1,8 @@
 /** Turns the paths that people type into paths of the repository. */
-import { relative, resolve, sep } from "node:path";
+import { resolve } from "node:path";
 import { ServiceError } from "../errors.ts";
 import type { Snapshot } from "../graph/snapshot.ts";
-import { isInside } from "../operations/access.ts";
+import { placeIn } from "../operations/access.ts";
 import type { View } from "../operations/service.ts";
 import { isWithin, nameOf, withoutExtension } from "../paths.ts";
 import { realPath } from "../settings.ts";
@@ -30,10 +30,7 @@ export function splitPlace(text: string): Place {
 export function requirePath({ root, manifest }: View, typed: string): string {
   const named = [typed, ...pathsFor(typed)].map((one) => resolve(root, one));
   const real = named.values().map(realPath).find(Boolean) ?? named[0];
-  if (!isInside(real, root)) {
-    throw new ServiceError("forbidden", `${typed} leads outside the repository ${root}`);
-  }
-  const place = relative(root, real).replaceAll(sep, "/");
+  const place = placeIn(root, real, typed);
   if (!place || manifest.some(({ path }) => isWithin(path, place))) return place;
   const namesakes = manifest.filter(({ path }) => nameOf(path) === nameOf(place))
     .slice(0, MAX_SUGGESTED).map(({ path }) => path);

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { z } from "zod";
 import { ServiceError } from "../errors.ts";
 import { Lines } from "../extraction/lines.ts";
-import { hideKeys } from "../indexing/reading.ts";
+import { hideKeys, LIKELY_SECRET } from "../indexing/reading.ts";
 import { bytesAt } from "../indexing/sources.ts";
 import { decode } from "../indexing/text.ts";
 import { MAX_GLANCE_BYTES } from "../operations/occurrences.ts";
@@ -81,7 +81,7 @@ function linesOf({ graph, sources, manifest, root }: View, file: string): Lines 
   if (!bytes) throw refusal("unreadable");
   const text = decode(bytes);
   if (text.includes("\0")) throw refusal("binary");
-  if (hideKeys(text) !== text) throw refusal("likely secret");
+  if (hideKeys(text) !== text) throw refusal(LIKELY_SECRET);
   return new Lines(text);
 }
 

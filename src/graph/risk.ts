@@ -1,7 +1,7 @@
 /** How risky a symbol is to change: how much depends on it, and whether a test would notice. */
 import { categoryOf, Flag } from "../extraction/facts.ts";
-import { EDGE_KINDS, isStandIn, isSure, OUTCOMES } from "./edges.ts";
 import type { Snapshot } from "./snapshot.ts";
+import { usersOf } from "./users.ts";
 
 export const RISKS = ["low", "medium", "high"] as const;
 export type Risk = typeof RISKS[number];
@@ -14,49 +14,25 @@ const REACH = {
   notable: 5,
 } as const;
 
-export class Risks {
-  #graph: Snapshot;
-  #users = new Map<number, { others: Set<number>; hasTest: boolean }>();
-
-  constructor(graph: Snapshot) {
-    this.#graph = graph;
-  }
-
-  of(symbol: number): Risk | null {
-    const graph = this.#graph;
-    if (graph.kindOf(symbol) === "module") return null;
-    if (graph.has(symbol, Flag.Test)) return "low";
-    if (graph.has(symbol, Flag.Entry)) return "high";
-    const reached = new Set([symbol]);
-    let isTested = false;
-    for (const one of reached) {
-      const { others, hasTest } = this.#usersOf(one);
-      isTested ||= hasTest;
-      for (const user of others) if (reached.add(user).size > REACH.wide) return "high";
+/** Null for a module. */
+export function riskOf(graph: Snapshot, symbol: number): Risk | null {
+  if (graph.kindOf(symbol) === "module") return null;
+  if (graph.has(symbol, Flag.Test)) return "low";
+  if (graph.has(symbol, Flag.Entry)) return "high";
+  const reached = new Set([symbol]);
+  let isTested = false;
+  for (const one of reached) {
+    const { code, tests, bases } = usersOf(graph, one);
+    isTested ||= tests.length > 0;
+    for (const user of code) if (reached.add(user).size > REACH.wide) return "high";
+    // A base method uses its overrides, since it may run them.
+    for (const base of bases) {
+      if (graph.has(base, Flag.Test)) isTested = true;
+      else if (reached.add(base).size > REACH.wide) return "high";
     }
-    const isLocal = categoryOf(graph.kindOf(graph.tables.symbols.parent[symbol])) === "function";
-    const isPublic = !graph.has(symbol, Flag.Private) && !isLocal;
-    if (reached.size - 1 < REACH.notable) return isPublic ? "medium" : "low";
-    return isPublic && !isTested ? "high" : "medium";
   }
-
-  /** A base method uses its overrides, since it may run them. */
-  #usersOf(symbol: number): { others: Set<number>; hasTest: boolean } {
-    const known = this.#users.get(symbol);
-    if (known) return known;
-    const graph = this.#graph;
-    const { edges } = graph.layer;
-    const users = { others: new Set<number>(), hasTest: false };
-    const add = (row: number, user: number, standsIn: boolean) => {
-      const kind = EDGE_KINDS[edges.kind[row]];
-      if (kind === "IMPORTS" || isStandIn({ kind }) !== standsIn) return;
-      if (!isSure({ outcome: OUTCOMES[edges.outcome[row]] })) return;
-      if (graph.has(user, Flag.Test)) users.hasTest = true;
-      else if (users.others.size <= REACH.wide) users.others.add(user);
-    };
-    for (const row of graph.rowsTo(symbol)) add(row, edges.from[row] - 1, false);
-    for (const row of graph.rowsFrom(symbol)) add(row, edges.to[row] - 1, true);
-    this.#users.set(symbol, users);
-    return users;
-  }
+  const isLocal = categoryOf(graph.kindOf(graph.tables.symbols.parent[symbol])) === "function";
+  const isPublic = !graph.has(symbol, Flag.Private) && !isLocal;
+  if (reached.size - 1 < REACH.notable) return isPublic ? "medium" : "low";
+  return isPublic && !isTested ? "high" : "medium";
 }

@@ -8,7 +8,7 @@ import { AT_SOURCE, type Edge, EDGE_KINDS, OUTCOMES } from "./edges.ts";
 import { isEntryPoint, servicesOf } from "./enrichment.ts";
 import { Ids, moduleId, NAME_KEYS, nameKey, withoutSuffix } from "./ids.ts";
 import type { GraphLayer } from "./layer.ts";
-import { type Risk, Risks } from "./risk.ts";
+import { type Risk, riskOf } from "./risk.ts";
 
 export interface SymbolInfo {
   number: number;
@@ -45,7 +45,6 @@ export class Snapshot {
   #texts: Record<"names" | "signatures" | "docs" | "words", FileTexts>;
   #finders: Record<"names" | "words" | "from" | "to", RowFinder>;
   #ids: Ids;
-  #risks = new Risks(this);
   #modules: Map<string, number[]> | undefined;
   #services: readonly string[] | undefined;
 
@@ -225,7 +224,7 @@ export class Snapshot {
 
   /** Null for a module. */
   riskOf(symbol: number): Risk | null {
-    return this.#risks.of(symbol);
+    return riskOf(this, symbol);
   }
 
   /** The id without its module, such as `Cart.total`. Empty for a module. */

@@ -1,6 +1,8 @@
 /** Which files are left out, and why. */
 
 export const MAX_FILE_BYTES = 2 * 1024 * 1024;
+/** The reason for which a file is neither indexed nor shown. */
+export const LIKELY_SECRET = "likely secret";
 
 /** A file is minified when it is longer than this and so are its lines, on average, by a quarter. */
 const MINIFIED_CHARS = 2000;
@@ -16,7 +18,7 @@ export function skipReasonFor(path: string, info: Deno.FileInfo): string | undef
   if (info.isSymlink) return "link";
   if (info.isDirectory) return "nested repository";
   if (!info.isFile) return "not a regular file";
-  if (SECRET_NAME.test(path)) return "likely secret";
+  if (SECRET_NAME.test(path)) return LIKELY_SECRET;
   if (MINIFIED_NAME.test(path)) return "minified";
   return info.size > MAX_FILE_BYTES ? "larger than 2 MiB" : undefined;
 }
@@ -28,7 +30,7 @@ export function skipReasonForText(
   isSource: boolean,
 ): string | undefined {
   if (text.includes("\0")) return isSource ? "source with a NUL character" : "binary";
-  if (!isSource && hideKeys(text) !== text) return "likely secret";
+  if (!isSource && hideKeys(text) !== text) return LIKELY_SECRET;
   const mayBeMinified = isSource ? /\.[cm]?js$/.test(path) : !PROSE.test(path);
   return mayBeMinified && isMinified(text) ? "minified" : undefined;
 }

@@ -1,5 +1,5 @@
 /** Which folders a caller may name as a repository. */
-import { isAbsolute, join, relative, sep } from "node:path";
+import { isAbsolute, join, relative, resolve, sep } from "node:path";
 import { ServiceError } from "../errors.ts";
 import { absolute, lstat, realPath, type Settings } from "../settings.ts";
 
@@ -38,4 +38,11 @@ export function resolveRepository(path: string, settings: Settings, role: Role):
 export function isInside(path: string, root: string): boolean {
   const way = relative(root, path);
   return way !== ".." && !way.startsWith(`..${sep}`) && !isAbsolute(way);
+}
+
+/** The repository-relative form of `path`, which a caller has given as `typed`. It reads nothing. */
+export function placeIn(root: string, path: string, typed: string = path): string {
+  const named = resolve(root, path);
+  if (isInside(named, root)) return relative(root, named).replaceAll(sep, "/");
+  throw new ServiceError("forbidden", `${typed} leads outside the repository ${root}`);
 }

@@ -13,7 +13,7 @@ import { isDamage } from "../store/store.ts";
 import { resolveRepository } from "./access.ts";
 import type { Service } from "./service.ts";
 
-const TENANT = /^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$/;
+export const TENANT_NAME = /^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$/;
 const MAX_ATTEMPTS = 10;
 
 /** A graph, and the text that it describes. */
@@ -45,7 +45,7 @@ export class Call {
   #records: Promise<Records> | undefined;
 
   constructor(readonly service: Service, readonly tenant: string, readonly options: CallOptions) {
-    if (!TENANT.test(tenant)) {
+    if (!TENANT_NAME.test(tenant)) {
       const rule = "letters, digits, _ . and -, starting with a letter or digit, at most 64";
       throw new ServiceError(
         "bad_request",

@@ -1,13 +1,11 @@
 /** Documents, owners, configuration and CI. All of it is worked out from the graph when asked. */
-import { relative, resolve, sep } from "node:path";
 import { z } from "zod";
-import { ServiceError } from "../errors.ts";
 import { spellingsOf } from "../explore/patterns.ts";
 import { describeDocument, documentsOf, typeOf } from "../knowledge/documents.ts";
 import { ownershipOf } from "../knowledge/owners.ts";
 import { documentShape, type NamingDocument, namingDocumentShape } from "../knowledge/shapes.ts";
 import { nameOf, withoutExtension } from "../paths.ts";
-import { isInside } from "./access.ts";
+import { placeIn } from "./access.ts";
 import { orUnindexed, readOr } from "./graph.ts";
 import { fields, onRepository, type Operation, operation } from "./operation.ts";
 import type { View } from "./service.ts";
@@ -15,17 +13,8 @@ import type { View } from "./service.ts";
 const KINDS = ["docs", "ownership", "config", "ci"] as const;
 const filepath = fields.name.describe("A path from the repository's root");
 
-/** The file need not exist, and is not read. */
-function placeOf({ root }: View, typed: string): string {
-  const absolute = resolve(root, typed);
-  if (!isInside(absolute, root)) {
-    throw new ServiceError("forbidden", `${typed} leads outside the repository ${root}`);
-  }
-  return relative(root, absolute).replaceAll(sep, "/");
-}
-
 function fileAt(view: View, typed: string): number | undefined {
-  return spellingsOf(placeOf(view, typed)).map((path) => view.graph.fileNumber(path))
+  return spellingsOf(placeIn(view.root, typed)).map((path) => view.graph.fileNumber(path))
     .find((file) => file !== undefined);
 }
 
@@ -104,7 +93,7 @@ const owners = operation({
   run({ repo_path, filepath }, call) {
     const answer = (view?: View) => {
       const ownership = view && ownershipOf(view);
-      const rule = ownership?.ruleFor(placeOf(view!, filepath));
+      const rule = ownership?.ruleFor(placeIn(view!.root, filepath));
       return {
         filepath,
         owners: rule?.owners ?? [],

@@ -77,7 +77,7 @@ const context = operation({
   routes: ["GET /blast-radius-with-context/:symbol"],
   tool: { name: "get_symbol_context", sets: ["default"] },
   input: onRepository({ symbol: fields.symbol, depth: fields.depth }),
-  output: () => blastRadius.output!().and(z.object({ notes_context: notesShape() })),
+  output: () => blastRadius.output().and(z.object({ notes_context: notesShape() })),
   async run(input, call) {
     const radius = await blastRadius.run(input, call);
     const notes = await about(call, input.repo_path, radius.symbol, DEFAULT_NOTES);

@@ -9,7 +9,7 @@ import {
   wordPattern,
 } from "../graph/occurrences.ts";
 import type { Entry } from "../indexing/manifest.ts";
-import { hideKeys } from "../indexing/reading.ts";
+import { hideKeys, LIKELY_SECRET } from "../indexing/reading.ts";
 import { bytesAt } from "../indexing/sources.ts";
 import { decode } from "../indexing/text.ts";
 import { lstat } from "../settings.ts";
@@ -18,7 +18,7 @@ import { component, fileProblemShape, lineShape, listingShape, type Shaped } fro
 import { type Line, lineAt, type Listing, listing, renderLines, section } from "./text.ts";
 
 /** Skipped files that are not code, or are indexed under another path. */
-const HOLDS_NO_CODE = ["binary", "link", "not a regular file", "likely secret"];
+const HOLDS_NO_CODE = ["binary", "link", "not a regular file", LIKELY_SECRET];
 /** A larger skipped file is reported without a look inside. */
 export const MAX_GLANCE_BYTES = 32 * 1024 * 1024;
 const MAX_KEPT_CHARS = 8_000_000;

@@ -130,7 +130,7 @@ const symbolSummary = operation({
   summary: "Give a symbol's summary, with its signature, service and risk",
   tool: { name: "get_symbol_summary", sets: ["default"] },
   input: enrichment.input,
-  output: () => (enrichment.output!() as unknown as z.ZodObject).extend(summaryShape()),
+  output: () => (enrichment.output() as unknown as z.ZodObject).extend(summaryShape()),
   async run(input, call) {
     const { target: _, ...summary } = await readSummary(
       call,

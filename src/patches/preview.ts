@@ -1,13 +1,12 @@
 /** The diff that a plan comes to, in git's form. */
 import { skipReasonAt } from "../indexing/content.ts";
-import { hideKeys } from "../indexing/reading.ts";
+import { hideKeys, LIKELY_SECRET } from "../indexing/reading.ts";
 import type { Content } from "./files.ts";
 import { type Splice, splicesBetween } from "./hunks.ts";
 import type { FileChange } from "./plan.ts";
 import { readText, splitLines, type TextLine } from "./text_file.ts";
 
 const CONTEXT = 3;
-const SECRET = "likely secret";
 
 export interface Preview {
   diff: string;
@@ -32,8 +31,8 @@ export function previewOf({ path, from = path, action, before, after }: FileChan
   const splices = isText
     ? splicesBetween(old, wanted, (a, b) => a.text === b.text && a.end === b.end)
     : [];
-  const body = !isText || [from, path].some((name) => skipReasonAt(name, 0) === SECRET)
-    ? [`Not shown: ${isText ? SECRET : "binary"}`]
+  const body = !isText || [from, path].some((name) => skipReasonAt(name, 0) === LIKELY_SECRET)
+    ? [`Not shown: ${isText ? LIKELY_SECRET : "binary"}`]
     : splices.length
     ? [
       `--- ${before ? oldName : "/dev/null"}`,

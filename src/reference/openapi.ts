@@ -1,12 +1,13 @@
 /** The OpenAPI 3.1 document of the table's routes. */
 import { MAX_BODY_BYTES } from "../http/guards.ts";
 import { type Route, routesOf } from "../http/routes.ts";
+import { TENANT_NAME } from "../operations/call.ts";
 import { MAX_NESTING, type Operation } from "../operations/operation.ts";
 import { VERSION } from "../version.ts";
 import { byCapability } from "../operations/mod.ts";
 import { choicesOf, propertiesOf, referenceTo, type Schema, schemasOf } from "./schemas.ts";
 
-const TENANT: Schema = { type: "string", pattern: "^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$" };
+const TENANT: Schema = { type: "string", pattern: TENANT_NAME.source };
 const TEXTS: Schema = { type: "array", items: { type: "string" } };
 
 /** What `perform` adds to an answer from a graph that is behind the disk. */

@@ -8,6 +8,7 @@ import { ServiceError } from "../errors.ts";
 import { isTestPath, isTestSupport } from "../graph/enrichment.ts";
 import { resolvedSymbol } from "../graph/lookup.ts";
 import { discover } from "../indexing/discovery.ts";
+import { LIKELY_SECRET } from "../indexing/reading.ts";
 import { isInside } from "../operations/access.ts";
 import { NotIndexed } from "../operations/call.ts";
 import type { Call } from "../operations/service.ts";
@@ -53,7 +54,7 @@ export function uncommittedTargets(call: Call, root: string): Promise<Targets> {
   return call.read(root, async (view) => {
     await using variants = await view.variants();
     const { change, states } = await readRange(view, variants, {});
-    const unread = change.skipped.filter(({ reason }) => reason !== "likely secret");
+    const unread = change.skipped.filter(({ reason }) => reason !== LIKELY_SECRET);
     const paths = new Set([
       ...change.files.flatMap(({ path, oldPath }) => [path, oldPath]),
       ...unread.map(({ path }) => path),

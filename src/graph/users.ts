@@ -1,7 +1,7 @@
 /** One step against the direction of use. It reads rows, since a hub has tens of thousands. */
 import { Flag } from "../extraction/facts.ts";
-import { EDGE_KINDS, isStandIn, isSure, OUTCOMES } from "../graph/edges.ts";
-import type { Snapshot } from "../graph/snapshot.ts";
+import { EDGE_KINDS, isStandIn, isSure, OUTCOMES } from "./edges.ts";
+import type { Snapshot } from "./snapshot.ts";
 
 const IS_SURE = OUTCOMES.map((outcome) => isSure({ outcome }));
 const STANDS_IN = EDGE_KINDS.map((kind) => isStandIn({ kind }));
